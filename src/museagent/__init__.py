@@ -1,0 +1,1 @@
+"""Reads sheet music, hears piano playing, and answers with the bars that prove the answer."""

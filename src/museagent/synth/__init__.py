@@ -1,0 +1,1 @@
+"""Labelled pages and piano sound, for training and benchmarks."""
