@@ -1,0 +1,138 @@
+"""Turning paths into music: tell the kind of file, use the cache, else read or listen."""
+
+import zlib
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+from museagent.errors import FileError, MuseAgentError
+from museagent.score import Performance, Score
+from museagent.store.cache import content_key, remembered
+
+AnyPath = str | PathLike[str]
+Paths = AnyPath | Sequence[AnyPath]
+Progress = Callable[[int, int], None]  # done, total
+Kind = Literal["pages", "score", "midi", "audio"]
+
+MIDI_SUFFIXES = frozenset({".mid", ".midi"})
+
+
+def as_paths(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
+
+
+def kind_by_name(path: AnyPath) -> Kind | None:
+    """What a file's suffix says that it holds. The file is not opened."""
+    suffix = Path(path).suffix.lower()
+    if suffix in MIDI_SUFFIXES:
+        return "midi"
+    from museagent.formats import SCORE_SUFFIXES
+
+    if suffix in SCORE_SUFFIXES:
+        return "score"
+    from museagent.sheet import PAGE_SUFFIXES
+
+    if suffix in PAGE_SUFFIXES:
+        return "pages"
+    from museagent.audio import AUDIO_SUFFIXES
+
+    return "audio" if suffix in AUDIO_SUFFIXES else None
+
+
+def kind_of(path: AnyPath) -> Kind:
+    """What a file holds. Raises `FileError` if it is missing, empty or not music."""
+    path = Path(path)
+    try:
+        size = path.stat().st_size
+    except OSError as error:
+        raise FileError(path, (error.strerror or "cannot be read").lower()) from error
+    if not path.is_file():
+        raise FileError(path, "is a folder, not a file" if path.is_dir() else "is not an ordinary file")
+    if not size:
+        raise FileError(path, "the file is empty")
+    if kind := kind_by_name(path):
+        return kind
+    raise FileError(path, "not a PDF, picture, score (MusicXML, ABC, kern, MEI, MIDI) or recording, by its name")
+
+
+def load_score(paths: Paths, *, pages: Collection[int] | None = None, progress: Progress | None = None) -> Score:
+    """One score from a score file, from a recording, or from any number of PDFs and pictures that are its pages."""
+    files = as_paths(paths)
+    kind = _common_kind(files, pages)
+    if kind == "pages":
+        from museagent import sheet
+
+        key = content_key(files, "score", sorted(pages or ()))
+        return remembered(
+            key, sheet.reader_version(), Score, lambda: sheet.read_pages(files, pages=pages, progress=progress)
+        )
+    if kind == "audio":
+        from museagent.notate import notate
+
+        return notate(load_performance(files[0], progress=progress))
+    key = content_key(files, "score", files[0].suffix.lower())
+    return remembered(key, source_version("formats", "notate", "score"), Score, lambda: _read_score_file(files[0]))
+
+
+def load_pieces(
+    paths: Paths, *, pages: Collection[int] | None = None, progress: Progress | None = None
+) -> tuple[Score, ...]:
+    """Like `load_score`, but a book of pages comes back as one score for each piece in it."""
+    files = as_paths(paths)
+    if _common_kind(files, pages) != "pages":
+        return (load_score(files, progress=progress),)
+    from museagent import sheet
+
+    return remembered(
+        content_key(files, "pieces", sorted(pages or ())),
+        sheet.reader_version(),
+        tuple[Score, ...],
+        lambda: tuple(sheet.read_pieces(files, pages=pages, progress=progress)),
+    )
+
+
+def load_performance(path: AnyPath, *, engine: str | None = None, progress: Progress | None = None) -> Performance:
+    """The notes played in a recording or a MIDI file."""
+    file = Path(path)
+    kind = kind_of(file)
+    if kind == "midi":
+        from museagent.formats import read_performance
+
+        return read_performance(file)
+    if kind != "audio":
+        raise FileError(file, "this is written music, not a recording or a MIDI file")
+    from museagent import audio
+
+    version = audio.engine_version(engine)  # in the key too, so that each engine keeps its own
+    key = content_key([file], "performance", version)
+    return remembered(key, version, Performance, lambda: audio.transcribe(file, engine=engine, progress=progress))
+
+
+@cache
+def source_version(*packages: str) -> str:
+    """A version for results that depend only on the code of these packages of ours."""
+    checksum = 0
+    for package in packages:
+        for module in sorted((Path(__file__).parents[1] / package).rglob("*.py")):
+            checksum = zlib.crc32(module.read_bytes(), checksum)
+    return f"{checksum:08x}"
+
+
+def _read_score_file(path: Path) -> Score:
+    from museagent.formats import read_score
+
+    return read_score(path)
+
+
+def _common_kind(files: Sequence[Path], pages: Collection[int] | None) -> Kind:
+    if not files:
+        raise MuseAgentError("no file was given")
+    kinds = [kind_of(file) for file in files]
+    for file, kind in zip(files, kinds, strict=True):
+        if kind != "pages" and len(files) > 1:
+            raise FileError(file, "only PDFs and pictures can be joined into one score; take this file by itself")
+        if kind != "pages" and pages:
+            raise FileError(file, "pages can be chosen only from PDFs and pictures")
+    return kinds[0]

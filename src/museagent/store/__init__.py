@@ -1,0 +1,1 @@
+"""The user's one SQLite database: readings, conversations, takes and the library."""
