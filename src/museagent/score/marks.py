@@ -12,6 +12,7 @@ SpanKind = Literal["slur", "crescendo", "diminuendo", "octave", "pedal", "trill"
 class Metronome:
     beat: Fraction  # in quarter notes
     per_minute: float
+    printed: bool = True  # False for a speed that a file only gives for playback
 
     @property
     def quarters_per_minute(self) -> float:
