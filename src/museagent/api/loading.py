@@ -93,6 +93,14 @@ def load_pieces(
     )
 
 
+def load_pasted(abc: str) -> Score:
+    """A score from ABC that was typed or pasted."""
+    from museagent.formats import parse_score
+
+    version = source_version("formats", "notate", "score")
+    return remembered(content_key([], "abc", abc), version, Score, lambda: parse_score(abc, ".abc"))
+
+
 def load_performance(path: AnyPath, *, engine: str | None = None, progress: Progress | None = None) -> Performance:
     """The notes played in a recording or a MIDI file."""
     file = Path(path)

@@ -1,0 +1,27 @@
+"""Which part of which score a question is about, before any score is opened."""
+
+from dataclasses import dataclass
+
+from museagent.score.lookup import Hand
+
+
+@dataclass(frozen=True, slots=True)
+class BarRange:
+    """Bars from `first` to `last`, both included; -1 is the last bar of the piece."""
+
+    first: int
+    last: int
+    counted: bool = False  # "the first four bars", counted from the start whatever numbers they bear
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    file: str | None = None  # a file's name, or its place among those attached
+    bars: tuple[BarRange, ...] = ()
+    page: int | None = None  # -1 is the last, here and below
+    line: int | None = None
+    hand: Hand | None = None
+    staff: int | None = None
+    part: str | None = None  # an instrument, a singer, "melody" or "bass clef"
+    voice: int | None = None  # in the staff if one is named, else through the score as ABC counts them
+    beat: float | None = None
