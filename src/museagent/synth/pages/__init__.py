@@ -1,0 +1,1 @@
+"""Labelled pages: an engraver makes a `Drawing`, and `paint` turns it into pixels and labels."""
