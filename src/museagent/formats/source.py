@@ -22,7 +22,6 @@ def parse_xml(source: bytes | str) -> Element:
         remove_comments=True,
         remove_pis=True,
         remove_blank_text=True,
-        collect_ids=False,
         encoding="utf-8" if isinstance(source, str) else None,
     )
     data = source.encode(errors="replace") if isinstance(source, str) else source

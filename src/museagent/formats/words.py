@@ -13,7 +13,7 @@ _TEMPO = re.compile(
     re.IGNORECASE,
 )
 _RETURN = re.compile(r"\b(d\. ?c\b|dc\b|da ?capo)|\b(d\. ?s\b|ds\b|dal ?segno)", re.IGNORECASE)
-_BEATS = {"whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "𝅗𝅥": 2, "♩": 1, "𝅘𝅥": 1, "♪": 0.5, "𝅘𝅥𝅮": 0.5}
+_BEATS = {"whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "\U0001d15e": 2, "\U0001d15f": 1, "♩": 1, "♪": 0.5}
 _METRONOME = re.compile(
     rf"\(?(?:M\. ?M\. *)?\[?({'|'.join(_BEATS)})(-dot|\.)?\]? *= *(?:ca?\.? *)?(\d{{1,3}}(?:\.\d+)?)(?:-\d+)?\)?"
 )

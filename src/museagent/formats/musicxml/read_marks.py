@@ -14,9 +14,7 @@ from museagent.score.notes import dotted
 
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _PLACEHOLDERS = {"title", "composer", "untitled score", "composer / arranger", "music21", "music21 fragment"}
-_SMUFL_NOTES = str.maketrans(
-    {"\ue1d3": "half", "\ue1d5": "♩", "\ue1d7": "♪", "\ue1e7": ".", "\ueca3": "half", "\ueca5": "♩", "\ueca7": "♪", "\uecb7": "."}
-)  # fmt: skip
+_SMUFL_NOTES = str.maketrans("\ue1d3\ue1d5\ue1d7\ue1e7\ueca3\ueca5\ueca7\uecb7", "\U0001d15e♩♪." * 2)
 
 
 def read_heading(root: Element, draft: Draft) -> None:
