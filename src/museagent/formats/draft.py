@@ -189,7 +189,12 @@ class Draft:
         printed = {index: bar.number for index, bar in enumerate(self.bars) if bar.number is not None}
         positional = all(number == index + 1 for index, number in printed.items())
         alike = len(printed) > 2 and len(set(printed.values())) == 1
-        return number_bars(bars, None if alike or (positional and not self.trust_numbers) else printed)
+        if alike or (positional and not self.trust_numbers):
+            return number_bars(bars)
+        for index in range(1, len(bars)):
+            if index not in printed and printed.get(index + 1, 0) - 1 == printed.get(index - 1):
+                printed[index] = printed[index - 1]
+        return number_bars(bars, printed)
 
 
 def _changes(

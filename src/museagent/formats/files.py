@@ -6,9 +6,13 @@ from os import PathLike
 from pathlib import Path
 
 from museagent.errors import FileError
+from museagent.files import write_atomically
+from museagent.formats.kern.read import read_kern
+from museagent.formats.midi.events import read_events
+from museagent.formats.midi.performance import performance_bytes, performance_of
 from museagent.formats.musicxml.read import read_musicxml
 from museagent.formats.source import MAX_FILE_BYTES, FormatError, parse_xml, unzip_score
-from museagent.score import Score
+from museagent.score import Performance, Score
 
 SCORE_SUFFIXES = frozenset({".musicxml", ".xml", ".mxl", ".abc", ".krn", ".kern", ".mei", ".mid", ".midi"})
 
@@ -17,6 +21,8 @@ def read_score(path: str | PathLike[str]) -> Score:
     """Read a file in any of `SCORE_SUFFIXES`. Raises `FileError`."""
     with _blaming(path):
         data = _read_bytes(Path(path))
+        if Path(path).suffix.lower() in (".krn", ".kern"):
+            return read_kern(data.decode("utf-8-sig", errors="replace"))[0]
         return read_musicxml(parse_xml(unzip_score(data) if data.startswith(b"PK") else data))
 
 
@@ -24,6 +30,18 @@ def parse_score(text: str, suffix: str) -> Score:
     """Read music given as text, in the format of a suffix such as `.abc`. Raises `FileError`."""
     with _blaming(f"the {suffix} text"):
         return read_musicxml(parse_xml(text))
+
+
+def read_performance(path: str | PathLike[str]) -> Performance:
+    """Read a MIDI file as played notes and pedal. Raises `FileError`."""
+    with _blaming(path):
+        return performance_of(read_events(_read_bytes(Path(path))))
+
+
+def write_performance(performance: Performance, path: str | PathLike[str]) -> None:
+    """Write a MIDI file. Raises `FileError`, leaving any old file as it was."""
+    with _blaming(path):
+        write_atomically(Path(path), performance_bytes(performance))
 
 
 def _read_bytes(path: Path) -> bytes:
