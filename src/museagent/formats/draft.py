@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal, TypeVar
 
-from museagent.formats.source import FormatError
+from museagent.formats.problems import FormatError
 from museagent.score import (
     BASS,
     TREBLE,

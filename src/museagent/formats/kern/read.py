@@ -11,7 +11,7 @@ from museagent.formats.chord_symbols import SUFFIXES
 from museagent.formats.draft import ODD_KEY, PERCUSSION, ZERO, BarDraft, Draft
 from museagent.formats.kern.spines import Spine, open_spines, rearranged
 from museagent.formats.kern.tokens import Token, kern_value, parse_token
-from museagent.formats.source import FormatError
+from museagent.formats.problems import FormatError
 from museagent.formats.tuplets import mark_tuplets
 from museagent.formats.words import DYNAMIC, words_mark
 from museagent.score import Chord, Clef, ClefChange, Key, KeyChange, Lyric, Mark, Meter, Metronome, Moment, Note, Score

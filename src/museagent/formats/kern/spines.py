@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import groupby
 
 from museagent.formats.draft import ZERO, Draft
-from museagent.formats.source import FormatError
+from museagent.formats.problems import FormatError
 
 MAX_COLUMNS = 1000
 _KEYBOARDS = {"piano": "Piano", "forte": "Fortepiano", "cemba": "Harpsichord", "organ": "Organ", "clavi": "Clavichord"}

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import mido
 
 from museagent.formats.draft import MICROTONES, PERCUSSION
-from museagent.formats.source import FormatError
+from museagent.formats.problems import FormatError
 
 MAX_MIDI_BYTES = 10_000_000
 DRUM_CHANNEL = 9

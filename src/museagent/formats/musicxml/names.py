@@ -20,3 +20,4 @@ ORNAMENTS = (
 )  # fmt: skip
 
 DOUBT_PREFIX = "Doubtful: "  # starts the footnote that carries a bar's doubts
+SOFTWARE = "museagent"

@@ -8,10 +8,12 @@ from functools import lru_cache
 from typing import Any
 
 from museagent.formats.draft import ODD_KEY, TABLATURE, ZERO, Draft
+from museagent.formats.musicxml.names import SOFTWARE
 from museagent.formats.musicxml.read_marks import chord_symbol, dynamics, read_direction, read_heading, read_sound
 from museagent.formats.musicxml.read_notes import Fields, NoteElement, parse_ticks
-from museagent.formats.source import Element, FormatError
+from museagent.formats.problems import FormatError
 from museagent.formats.values import written_value
+from museagent.formats.xml import Element
 from museagent.score import TREBLE, Chord, Clef, ClefChange, Key, KeyChange, Mark, Meter, Moment, Note, Score, Tuplet
 
 _CLEF_LINES = {"G": 2, "F": 4, "C": 3}
@@ -23,6 +25,7 @@ def read_musicxml(root: Element) -> Score:
         raise FormatError("it is XML, but not a MusicXML or MEI score")
     draft = Draft()
     draft.taken_ids = {str(own) for own in root.xpath("*/*/note/@id")}  # type: ignore[union-attr]
+    draft.trust_numbers = root.findtext("identification/encoding/software") == SOFTWARE
     read_heading(root, draft)
     names = {item.get("id"): item.findtext("part-name") or "" for item in root.iterfind("part-list/score-part")}
     for part_id, measures in _parts(root):
@@ -107,7 +110,6 @@ class _PartReader:
             self.bar.number = int(found[1])
         elif self.index and measure.get("implicit") == "yes":
             self.bar.number = self.draft.bars[self.index - 1].number
-        self.draft.trust_numbers |= self.index == 0 and measure.get("text") is not None
 
     def _time(self, ticks: int | Fraction) -> Fraction:
         return self.exact[ticks] if ticks in self.exact else _quarters(ticks, self.divisions)

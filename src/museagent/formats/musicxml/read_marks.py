@@ -7,8 +7,8 @@ from fractions import Fraction
 from museagent.formats.chord_symbols import SUFFIXES, alter_text
 from museagent.formats.draft import Draft
 from museagent.formats.musicxml.names import DOUBT_PREFIX, VALUES
-from museagent.formats.source import Element
 from museagent.formats.words import words_mark
+from museagent.formats.xml import Element
 from museagent.score import Mark, Metronome, Moment
 from museagent.score.notes import dotted
 
@@ -37,6 +37,9 @@ def read_heading(root: Element, draft: Draft) -> None:
     largest = max((entry for entry in sized if entry[1] != draft.composer), key=lambda e: e[0], default=(0, ""))[1]
     draft.title = movement or work or typed.get("title") or largest
     draft.credits = [work, _clean(root.findtext("work/work-number")), *(text for _, text in sized)]
+    draft.credits += [
+        _clean(item.text) for item in root.iterfind("identification/*/miscellaneous-field[@name='credit']")
+    ]
     draft.credits += [name for _, name in creators if not any(name in line for line in draft.credits)]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from museagent.formats.draft import MICROTONES, PERCUSSION, Draft
 from museagent.formats.musicxml.names import ARTICULATIONS, BOWINGS, ORNAMENTS, VALUES
-from museagent.formats.source import Element
+from museagent.formats.xml import Element
 from museagent.score import Lyric, Pitch, Tuplet
 from museagent.score.notes import dotted
 

@@ -1,18 +1,34 @@
-"""From bytes to text and XML, within limits."""
+"""Parsing, building and unpacking XML."""
 
 import io
+import re
 import zipfile
 import zlib
 
 from lxml import etree
 
-MAX_FILE_BYTES = 100_000_000  # also what an archive may expand to
+from museagent.formats.problems import MAX_FILE_BYTES, FormatError
 
 Element = etree._Element
 
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NOT_IN_ID = re.compile(r"^(?![A-Za-z_])|[^A-Za-z0-9_.-]")
 
-class FormatError(Exception):
-    """Why some music cannot be read or written. The caller adds the file's name."""
+
+def add(parent: Element, tag: str, text: object = None, /, **attributes: object) -> Element:
+    """Append an element. Attributes that are None are left out, and `new_page` stands for `new-page`."""
+    element = etree.SubElement(parent, tag)
+    if text is not None:
+        element.text = _NOT_XML.sub("", str(text))
+    for name, value in attributes.items():
+        if value is not None:
+            element.set(name.rstrip("_").replace("_", "-"), _NOT_XML.sub("", str(value)))
+    return element
+
+
+def xml_id(name: str) -> str:
+    """A note's or chord's id, changed only if XML does not allow it."""
+    return _NOT_IN_ID.sub(lambda found: f"_{ord(found[0]):x}_" if found[0] else "_", name)
 
 
 def parse_xml(source: bytes | str) -> Element:
