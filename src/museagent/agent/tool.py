@@ -39,6 +39,7 @@ class Slot:
 
     description: str
     read: Callable[[Question], Any]
+    uses: frozenset[str] = frozenset()  # the kinds of term that it takes, which are then no claim to be checked
 
 
 Wording = Annotated[str, Slot("The question, in plain English.", lambda question: question.text)]
@@ -75,6 +76,14 @@ class Tool:
     @property
     def takes_passage(self) -> bool:
         return Passage in self.injected.values()
+
+    @property
+    def takes_scope(self) -> bool:
+        return self.takes_passage or Scope in self.injected.values()
+
+    @property
+    def uses(self) -> frozenset[str]:
+        return frozenset().union(*(parameter.slot.uses for parameter in self.parameters))
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Answer:
         return self.function(*arguments, **keywords)

@@ -16,7 +16,7 @@ Paths = AnyPath | Sequence[AnyPath]
 Progress = Callable[[int, int], None]  # done, total
 Kind = Literal["pages", "score", "midi", "audio"]
 
-MIDI_SUFFIXES = frozenset({".mid", ".midi"})
+_PARSERS = ("formats", "notate", "score")
 
 
 def as_paths(paths: Paths) -> list[Path]:
@@ -26,10 +26,10 @@ def as_paths(paths: Paths) -> list[Path]:
 def kind_by_name(path: AnyPath) -> Kind | None:
     """What a file's suffix says that it holds. The file is not opened."""
     suffix = Path(path).suffix.lower()
+    from museagent.formats import MIDI_SUFFIXES, SCORE_SUFFIXES
+
     if suffix in MIDI_SUFFIXES:
         return "midi"
-    from museagent.formats import SCORE_SUFFIXES
-
     if suffix in SCORE_SUFFIXES:
         return "score"
     from museagent.sheet import PAGE_SUFFIXES
@@ -73,15 +73,21 @@ def load_score(paths: Paths, *, pages: Collection[int] | None = None, progress: 
 
         return notate(load_performance(files[0], progress=progress))
     key = content_key(files, "score", files[0].suffix.lower())
-    return remembered(key, source_version("formats", "notate", "score"), Score, lambda: _read_score_file(files[0]))
+    return remembered(key, source_version(*_PARSERS), Score, lambda: _read_score_file(files[0]))
 
 
 def load_pieces(
     paths: Paths, *, pages: Collection[int] | None = None, progress: Progress | None = None
 ) -> tuple[Score, ...]:
-    """Like `load_score`, but a book of pages comes back as one score for each piece in it."""
+    """Like `load_score`, but a book of pages or of tunes comes back as one score for each piece in it."""
     files = as_paths(paths)
-    if _common_kind(files, pages) != "pages":
+    kind = _common_kind(files, pages)
+    if kind == "score":
+        from museagent.formats import read_scores
+
+        key = content_key(files, "pieces", files[0].suffix.lower())
+        return remembered(key, source_version(*_PARSERS), tuple[Score, ...], lambda: tuple(read_scores(files[0])))
+    if kind != "pages":
         return (load_score(files, progress=progress),)
     from museagent import sheet
 
@@ -97,7 +103,7 @@ def load_pasted(abc: str) -> Score:
     """A score from ABC that was typed or pasted."""
     from museagent.formats import parse_score
 
-    version = source_version("formats", "notate", "score")
+    version = source_version(*_PARSERS)
     return remembered(content_key([], "abc", abc), version, Score, lambda: parse_score(abc, ".abc"))
 
 
@@ -123,8 +129,9 @@ def source_version(*packages: str) -> str:
     """A version for results that depend only on the code of these packages of ours."""
     checksum = 0
     for package in packages:
-        for module in sorted((Path(__file__).parents[1] / package).rglob("*.py")):
-            checksum = zlib.crc32(module.read_bytes(), checksum)
+        for file in sorted((Path(__file__).parents[1] / package).rglob("*")):
+            if file.suffix in (".py", ".txt"):
+                checksum = zlib.crc32(file.read_bytes(), checksum)
     return f"{checksum:08x}"
 
 

@@ -1,0 +1,152 @@
+"""Rules that find where a question points: bars, beats, pages, hands, staves, parts and voices."""
+
+import re
+
+from museagent.agent.language.rules import Rule, rule
+from museagent.agent.language.terms import Term
+from museagent.agent.scope import BarRange
+
+_BAR = r"(?:bars?|measures?|meas\.?|mm\.?|bb?\.|ms?\.|takt)"
+_NUMBER = r"(?:(?:number|no\.?|nr\.?|#) ?)?\d{1,6}(?![\d/]|st|nd|rd|th)"
+_TO = r"(?:-|to|through to|through|thru|until|till|up to)"
+_LAST = r"(?:very )?(?:last|final|closing|concluding)"
+_FIRST = r"(?:very )?(?:1st|opening|initial)"
+_ORDINAL = r"\d{1,6}(?:st|nd|rd|th)"
+_FROM_END = rf"{_ORDINAL}[- ](?:to[- ]|from[- ](?:the )?)?(?:last|end\b)|next[- ]to[- ]last|last but 1|penultimate"
+NTH = rf"(?:{_FROM_END}|{_LAST}|{_FIRST}|{_ORDINAL})"
+_FULL = r"(?:(?:full|complete|whole|numbered|written|printed) )?"
+_UPPER, _LOWER = r"(?:upper(?:most)?|top(?:most)?|higher|highest)", r"(?:lower(?:most)?|bottom|lowest)"
+_STAFF = r"(?:staff|stave|staves)"
+_INSTRUMENT = (
+    r"violin|viola|violoncello|cello|double bass|flute|oboe|clarinet|bassoon|horn|trumpet|trombone|saxophone|guitar|"
+    r"organ|harp|soprano|alto|tenor"
+)
+
+
+def nth(text: str) -> int:
+    """3 for "3rd", -1 for "last", -2 for "2nd to last"."""
+    text = text.lower()
+    number = int(found[0]) if (found := re.search(r"\d+", text)) else 1
+    if re.search("penultimate|next|but", text):
+        return -2
+    return -number if re.search("last|final|clos|conclud|end", text) else number
+
+
+def _bars(*ranges: BarRange) -> Term:
+    return Term("bars", ranges)
+
+
+def _numbered(found: re.Match[str]) -> Term:
+    ranges: list[BarRange] = []
+    for joint, digits in re.findall(r"(\D*)(\d+)", found["list"]):
+        if ranges and (re.search(_TO, joint, re.I) or (found["between"] and "and" in joint)):
+            ranges[-1] = BarRange(ranges[-1].first, int(digits))
+        else:
+            ranges.append(BarRange(int(digits), int(digits)))
+    return _bars(*ranges)
+
+
+def _ordinal_bars(found: re.Match[str]) -> Term:
+    first, last = nth(found[1]), nth(found[3] or found[1])
+    if (found[2] or "").strip() == "and":
+        return _bars(BarRange(first, first, True), BarRange(last, last, True))
+    return _bars(BarRange(first, last, True))
+
+
+def _instrument(found: re.Match[str]) -> Term:
+    name = found[2].lower().replace("violoncello", "cello")
+    number = nth(found[1]) if found[1] else {"I": 1, "II": 2, "1": 1, "2": 2}.get((found[3] or "").upper())
+    return Term("part", f"{name} {number}" if number else name)
+
+
+_LIST = (
+    rf"{_NUMBER}(?: ?(?:{_TO}|and|&|or|,(?= ?\d+ ?(?:,|and|&|-))|, and) ?(?:{_BAR} ?)?{_NUMBER}(?! (?:notes|beats"
+    r"|times)))*"
+)
+PLACES: tuple[Rule, ...] = (
+    rule(
+        rf"\b(?:from )?{_BAR} ?(\d{{1,6}}) (?:onwards?|on(?=[,?.]|$)|{_TO} the (?:end|last {_BAR}))",
+        lambda m: _bars(BarRange(int(m[1]), -1)),
+    ),
+    rule(rf"\bafter {_BAR} ?(\d{{1,6}})\b", lambda m: _bars(BarRange(int(m[1]) + 1, -1))),
+    rule(rf"\bbefore {_BAR} ?(\d{{1,6}})\b", lambda m: _bars(BarRange(0, max(0, int(m[1]) - 1)))),
+    rule(
+        rf"(?<!\d )\b(?:up to|until|from the (?:start|beginning) to) {_BAR} ?(\d{{1,6}})\b",
+        lambda m: _bars(BarRange(0, int(m[1]))),
+    ),
+    rule(
+        r"\bbeats? (\d{1,2}(?:\.\d+)?)\b(?![/ ]?\d|\s*(?:and|to|-) ?(?:beat )?\d)",
+        lambda m: Term("beat", float(m[1])),
+    ),
+    rule(rf"(?P<between>\bbetween )?(?<![\w/.-])(?<!per )(?<!\ba )(?<!each ){_BAR} ?(?P<list>{_LIST})", _numbered),
+    rule(r"(?P<between>)(?:(?<=\bin )|(?<=\bof )|(?<=\bat ))m ?(?P<list>\d{1,6}(?:-\d{1,6})?)\b", _numbered),
+    rule(rf"\b{_FIRST} (\d{{1,4}}) {_FULL}(?:bars|measures)\b", lambda m: _bars(BarRange(1, int(m[1]), True))),
+    rule(rf"\b{_LAST} (\d{{1,4}}) {_FULL}(?:bars|measures)\b", lambda m: _bars(BarRange(-int(m[1]), -1, True))),
+    rule(
+        rf"\b({_FIRST}|{_LAST}) (?:few )?(?:bars|measures)\b(?<!and last bars)(?<!and last measures)",
+        lambda m: _bars(BarRange(1, 4, True) if nth(m[1]) > 0 else BarRange(-4, -1, True)),
+    ),
+    rule(rf"\b({NTH})(?:( and | {_TO} )(?:the )?({NTH}))? {_FULL}(?:bar|measure)s?\b(?! ?line)", _ordinal_bars),
+    rule(
+        r"\b(?:in|of|during) the (?:pick-? ?up|anacrusis|up-?beat)(?: bar| measure)?", lambda m: _bars(BarRange(0, 0))
+    ),
+    rule(
+        r"\b(?:next|following) (?:bar|measure|one)\b|\b(?:bar|measure|one) after(?: that| this| it|(?=[ ?.!]*$))",
+        lambda m: Term("relative", 1),
+    ),
+    rule(
+        r"\b(?:previous|preceding|prior) (?:bar|measure|one)\b|\b(?:bar|measure|one) before(?: that| this| it"
+        r"|(?=[ ?.!]*$))",
+        lambda m: Term("relative", -1),
+    ),
+    rule(
+        r"\b(?:this|that|these|those|the same) (?:same )?(?:bar|measure)s?\b"
+        r"|(?<!\bis )(?<!\bare )(?<!\bwere )(?<!\bwas )\bthere(?=[ ?.!]*$)",
+        lambda m: Term("relative", 0),
+    ),
+    rule(rf"\b({NTH}) beat\b", lambda m: Term("beat", float(nth(m[1])))),
+    rule(r"\bdown-? ?beat\b", lambda m: Term("beat", 1.0)),
+    rule(r"\bthe \"?and\"? of (\d)\b", lambda m: Term("beat", int(m[1]) + 0.5)),
+    rule(rf"\b({NTH}) page\b|\b(?:page|pg?\.) ?(\d{{1,5}})\b", lambda m: Term("page", nth(m[1] or m[2]))),
+    rule(rf"\b({NTH}) (?:line|system)\b|\b(?:line|system) (\d{{1,4}})\b", lambda m: Term("line", nth(m[1] or m[2]))),
+    rule(rf"\b({NTH}) (?:score|file|pdf|attachment)\b", lambda m: Term("file", nth(m[1]))),
+    rule(
+        r"\b(?:both|either|the 2|all) (?:hands?|staves|staffs|parts|voices|clefs)(?: together| combined)?\b",
+        lambda m: Term("hand", None),
+    ),
+    rule(r"\b(left|right)[- ]?hand(?:ed)?(?: part| staff| stave)?\b", lambda m: Term("hand", m[1].lower())),
+    rule(r"\b([lr])\.?h\b\.?", lambda m: Term("hand", "left" if m[1] in "lL" else "right")),
+    rule(r"\b(?:the|my) (left|right)(?=[ ?.!]*$| or\b| and\b| in\b| plays?\b)", lambda m: Term("hand", m[1].lower())),
+    rule(rf"\b(?:({_UPPER})|{_LOWER}) (?:piano )?(?:{_STAFF}|clef)\b", lambda m: Term("staff", 1 if m[1] else -1)),
+    rule(rf"\b({NTH}) {_STAFF}\b|\b{_STAFF} (\d{{1,2}})\b", lambda m: Term("staff", nth(m[1] or m[2]))),
+    rule(
+        rf"\b(treble|bass)(?:[- ]clef)? (?:{_STAFF}|register)\b|\bthe (treble)\b(?![- ]clef| and| or)",
+        lambda m: Term("part", f"{(m[1] or m[2]).lower()} clef"),
+    ),
+    rule(
+        rf"\b(?:voice )?V: ?(\d{{1,2}})\b|\bvoice V?(\d{{1,2}})\b|\b({NTH}) voice\b",
+        lambda m: Term("voice", nth(m[1] or m[2] or m[3])),
+    ),
+    rule(
+        rf"\b(?:({_UPPER})|{_LOWER}) (?:voice|part|line)\b", lambda m: Term("part", "melody" if m[1] else "bass line")
+    ),
+    rule(r"\bpart (\d{1,2})\b", lambda m: Term("part", f"part {m[1]}")),
+    rule(
+        rf"\b(?:({NTH}) )?({_INSTRUMENT})s?\b(?![- ]clef)(?: (II?|[12])\b)?(?: part| line| voice| {_STAFF})?",
+        _instrument,
+    ),
+    rule(
+        r"\b(?:the|for|solo) (?:piano(?:forte)?|keyboard)\b(?! (?:mark|dynamic|sign))(?: part| accompaniment)?"
+        rf"|\bpiano (?:part|accompaniment|{_STAFF})|\bpianist\b",
+        lambda m: Term("part", "piano"),
+    ),
+    rule(
+        rf"\b(?:vocal|voice|sung) (?:part|line|melody|{_STAFF})\b|\bthe voice\b|\bsingers?\b|\bvocal(?:s|ist)?\b",
+        lambda m: Term("part", "voice"),
+    ),
+    rule(
+        r"\bbass[- ]?line\b|\bbass (?:part|voice)\b|\bthe bass\b(?![- ](?:clef|note))", lambda m: Term("part", "bass")
+    ),
+    rule(r"\b(?:the|this) (?:melody|melodic line)(?: line)?\b|\bmelody(?= notes?)", lambda m: Term("part", "melody")),
+    rule(r"\bthe accompaniment\b", lambda m: Term("part", "accompaniment")),
+)

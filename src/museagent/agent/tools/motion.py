@@ -1,0 +1,208 @@
+"""Intervals between the notes of a score, its leaps and its stretches."""
+
+from itertools import pairwise
+from typing import Annotated
+
+from museagent.agent.answer import Answer, CannotAnswer, WrongTool
+from museagent.agent.passage import Event, Passage
+from museagent.agent.phrasing import bars_label, counted, listed, ordinal
+from museagent.agent.tool import Slot, tool
+from museagent.agent.tools.notes import by_staff, interval_name, pitches_of, strikes
+from museagent.agent.tools.slots import Position, Positions, flag, pick
+from museagent.score import Pitch
+from museagent.theory.intervals import Interval
+
+
+@tool(
+    "What is the interval between the first two notes of bar 3?",
+    "What interval do the first and second notes of the melody form?",
+    "What is the interval from the second note to the last note in bar 5?",
+    "How many semitones apart are the last two notes of the right hand?",
+    "What is the opening interval?",
+    "What melodic interval does the piece start with?",
+    "What are the intervals in bar 2?",
+    "What is the interval between the two hands on beat 1 of bar 4?",
+    "What harmonic interval does the left hand play in bar 6?",
+    "What is the interval between the top and bottom notes of the first chord?",
+    "What is the interval between the last note of bar 1 and the first note of bar 2?",
+    "Is the interval between the first two notes a perfect fourth?",
+    "Are the first two notes of bar 7 a third apart?",
+    "Does the melody begin with a leap of an octave?",
+)
+def interval_in_score(
+    passage: Passage,
+    positions: Positions = None,
+    harmonic: Annotated[
+        bool,
+        Slot(
+            "Between notes that sound together.",
+            lambda q: (
+                q.has("harmony", "chord", "simultaneous")
+                or q.says("hands|outer")
+                or len(q.values("hand", "part")) > 1
+                or None
+            ),
+        ),
+    ] = False,
+) -> Answer:
+    """The interval between two notes of a line (its top notes), or across notes that sound together."""
+    line = by_staff(passage)[0]
+    if harmonic or passage.scope.beat is not None or len(strikes(line)) == 1:
+        stacks = [group for group in strikes(passage) if len(pitches_of(group)) > 1]
+        if not stacks:
+            raise CannotAnswer(f"No two notes start together in {passage.label}.")
+        group = pick(stacks, (positions or [1])[0], "chord", passage.label)
+        low, *_, high = pitches_of(group)
+        return _interval(passage, low, high, [group], f"sounding together in {passage.label}")
+    if not positions:
+        if passage.all_bars and len(strikes(line)) > 16:
+            raise WrongTool("Say which two notes, as in “the first two notes of bar 3”.")
+        if len(strikes(line)) != 2:
+            steps = [Interval.between(a, b) for a, b in pairwise(_top(group) for group in strikes(line))]
+            return Answer(
+                f"From note to note in {line.label}: {listed(steps, last=', ')}.",
+                tuple(map(str, steps)),
+                line.evidence(),
+            )
+    first, second = _pair(positions or [1, 2])
+    numbers = sorted({passage.score.bars[index].number for index in line.bar_indices})
+    ends = [line, line]
+    if len(passage.scope.bars) == 2 and len(numbers) == 2 and positions and len(positions) == 2:
+        ends = [line.narrowed(i for i in line.bar_indices if passage.score.bars[i].number == n) for n in numbers]
+    groups = [pick(_struck(end), n, "note", end.label) for end, n in zip(ends, (first, second), strict=True)]
+    return _interval(
+        line,
+        _top(groups[0]),
+        _top(groups[1]),
+        groups,
+        f"the {ordinal(first)} and {ordinal(second)} notes of {line.label}",
+    )
+
+
+@tool(
+    "What is the largest leap in the melody?",
+    "What is the biggest jump in the left hand?",
+    "What is the widest melodic interval in bar 4?",
+    "What is the largest interval between consecutive notes?",
+    "Where is the biggest leap?",
+    "How many semitones is the largest leap?",
+    "Is the largest leap an octave?",
+    "Are there any leaps larger than an octave?",
+)
+def largest_leap(
+    passage: Passage, where: Annotated[bool, flag("The bar is what is wanted.", "where")] = False
+) -> Answer:
+    """The widest step from one note to the next, along the top of each staff."""
+    leaps = [(single, a, b) for single in by_staff(passage) for a, b in pairwise(strikes(single))]
+    if not leaps:
+        raise CannotAnswer(f"There are not two notes in a row in {passage.label}.")
+    single, a, b = max(leaps, key=lambda leap: abs(_top(leap[1]).midi - _top(leap[2]).midi))
+    number = passage.score.bars[b[0].bar_index].number
+    answer = _interval(single, _top(a), _top(b), [a, b], f"the largest leap in {single.label}, in bar {number}")
+    return Answer(answer.text, number, answer.evidence) if where else answer
+
+
+@tool(
+    "What is the widest stretch for one hand?",
+    "What is the biggest chord span in the left hand?",
+    "How far do I have to reach?",
+    "Where is the largest stretch?",
+    "What is the widest chord?",
+    "Do I need to stretch more than an octave?",
+    "Do I have to reach a tenth?",
+)
+def widest_stretch(passage: Passage) -> Answer:
+    """The widest span of notes that start together on one staff."""
+    stacks = [(single, g) for single in by_staff(passage) for g in strikes(single) if len(pitches_of(g)) > 1]
+    if not stacks:
+        return Answer(
+            f"No staff has two notes at once in {passage.label}.", (), passage.evidence(passage.bar_indices[:1])
+        )
+    single, group = max(stacks, key=lambda stack: pitches_of(stack[1])[-1].midi - pitches_of(stack[1])[0].midi)
+    low, *_, high = pitches_of(group)
+    where = bars_label([passage.score.bars[group[0].bar_index].number])
+    return _interval(single, low, high, [group], f"the widest stretch in {single.label}, in {where}")
+
+
+@tool(
+    "How many notes are in the first chord of bar 2?",
+    "How many notes does the last chord have?",
+    "What is the largest number of notes in one chord?",
+    "What is the maximum number of notes played at once?",
+    "How many notes sound at the same time in the biggest chord?",
+    "Does the final chord have four notes?",
+)
+def chord_size(passage: Passage, position: Position = None) -> Answer:
+    """How many notes start together in the nth chord, or in the fullest."""
+    groups = [group for group in strikes(passage) if len(pitches_of(group)) > 1] or strikes(passage)
+    group = (
+        pick(groups, position, "chord", passage.label)
+        if position or not groups
+        else max(groups, key=lambda g: len(pitches_of(g)))
+    )
+    pitches, number = pitches_of(group), passage.score.bars[group[0].bar_index].number
+    which = ordinal(position) if position else "fullest"
+    text = (
+        f"The {which} chord of {passage.label}, in bar {number}, has {counted(len(pitches), 'note')}: "
+        f"{listed(pitches)}."
+    )
+    return Answer(text, len(pitches), passage.evidence([group[0].bar_index]))
+
+
+@tool(
+    "Does the melody go up or down in bar 3?",
+    "In which direction does the right hand move in bar 5?",
+    "Is the line ascending or descending in bar 1?",
+    "Does the bass rise in bar 7?",
+    "Is the melody descending in bar 2?",
+    "Is the second note of bar 4 higher or lower than the first?",
+    "Is the last note higher than the first note?",
+)
+def direction(passage: Passage, positions: Positions = None) -> Answer:
+    """Whether a line rises or falls from its first note to its last, or between two others."""
+    line = by_staff(passage)[0]
+    pair = positions if positions and len(positions) == 2 else None
+    if len(strikes(line)) > 24 and not pair:
+        raise WrongTool("Name a bar or two.")
+    tops = [_top(group) for group in strikes(line)]
+    start, end = (pick(tops, n, "note", line.label) for n in (reversed(pair) if pair else (1, -1)))
+    words = (
+        ("level", "same")
+        if start.midi == end.midi
+        else ("ascending", "higher")
+        if start.midi < end.midi
+        else ("descending", "lower")
+    )
+    if pair:
+        relation = "the same as" if words[1] == "same" else f"{words[1]} than"
+        text = f"In {line.label}, the {ordinal(pair[0])} note, {end}, is {relation} the {ordinal(pair[1])}, {start}."
+        return Answer(text, words[1], line.evidence(line.bar_indices[:1] + line.bar_indices[-1:]), words[:1])
+    text = f"From first note to last, {line.label} is {words[0]}: {listed(tops, last=', ')}."
+    return Answer(text, words[0], line.evidence(), words[1:])
+
+
+def _struck(passage: Passage) -> list[list[Event]]:
+    """Without the notes that only prolong the one before."""
+    groups = strikes(passage)
+    return groups[:1] + [g for g in groups[1:] if not all(note.tied for event in g for note in event.chord.notes)]
+
+
+def _top(group: list[Event]) -> Pitch:
+    return pitches_of(group)[-1]
+
+
+def _pair(positions: list[int]) -> tuple[int, int]:
+    """Two notes; one position alone is the nth interval."""
+    first = positions[0]
+    return (first, positions[-1]) if len(positions) > 1 else (first, first + 1) if first > 0 else (first - 1, first)
+
+
+def _interval(passage: Passage, first: Pitch, second: Pitch, groups: list[list[Event]], what: str) -> Answer:
+    interval = Interval.between(first, second)
+    way = "" if len(groups) == 1 or first.midi == second.midi else " up" if second.midi > first.midi else " down"
+    text = (
+        f"{first} to {second}, {what}, is {interval_name(interval)}{way} ({counted(interval.semitones, 'semitone')})."
+    )
+    named = f"{interval} {({' up': 'ascending', ' down': 'descending'}).get(way, '')}".strip()
+    also = (interval.semitones, str(interval.simple), (first, second), "tritone" if interval.semitones == 6 else None)
+    return Answer(text, named, passage.cite((e.bar_index, e.chord.staff) for group in groups for e in group), also)

@@ -1,0 +1,129 @@
+"""From a tool's answer to a yes or a no, or to one of the options."""
+
+import operator
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from museagent.agent.answer import Answer
+from museagent.agent.language.terms import SCOPE_KINDS, Interval, NoteName, Term
+from museagent.agent.matching import AMONG, SAME, Text, comparable, likeness, terms_of, text_likeness
+from museagent.agent.question import Question
+from museagent.score import Pitch
+
+NEAREST = 0.3  # the least likeness at which an option may be chosen as the nearest
+
+_COMPARISONS = (
+    (r"at least|no (?:fewer|less) than|or more", operator.ge),
+    (r"at most|within|no more than|or (?:fewer|less)", operator.le),
+    (r"(?:more|longer|higher|greater|faster|bigger|larger|wider) than|over|above|exceeds?", operator.gt),
+    (r"(?:fewer|less|shorter|lower|slower|smaller) than|under|below", operator.lt),
+)
+_PAIRS = (("loud", "soft"), ("fast", "slow"), ("higher", "lower"), ("ascending", "descending"), ("major", "minor"))
+_OPPOSITES = [({a}, {b}) for pair in _PAIRS for a, b in (pair, pair[::-1])]
+_NONE_OF_THESE = re.compile(r"\W*(?:none of (?:the|these)|neither\W*$|something else|other\W*$)", re.I)
+_ALL_OF_THESE = re.compile(r"\W*(?:all of (?:the|these)|both\W*$)", re.I)
+_NOTHING = re.compile(
+    r"\W*(?:no\b|none\b|not\b|nothing|nowhere|never|zero|0\W*$|(?:there|it)\b.{0,12}\b(?:no|none|not)\b)", re.I
+)
+
+
+def verdict(question: Question, answer: Answer, taken: frozenset[str], claimed_words: Sequence[Term]) -> bool | None:
+    """Whether a yes-or-no question gets a yes; None where the answer does not settle that."""
+    truth = _positive_verdict(question, answer, taken, claimed_words)
+    return truth if truth is None else truth != question.is_negated
+
+
+def choose(question: Question, answer: Answer, truth: bool | None) -> tuple[int | None, bool]:
+    """The option that states the answer, and whether it does so exactly. None if none does, or several equally."""
+    if answer.choice is not None:
+        return answer.choice, True
+    options = dict(enumerate(question.choices))
+    if question.truths:
+        options = {n: option for n, option in options.items() if question.truths[n] is truth}
+        if len(options) == 1 or truth is None:
+            return (next(iter(options)), True) if truth is not None else (None, False)
+    scores = {n: _option_likeness(answer, option) for n, option in options.items()}
+    agreeing = [n for n, score in scores.items() if score >= AMONG]
+    if question.is_negated or question.says("except"):
+        others = [n for n in options if n not in agreeing]
+        if len(others) == 1 and len(agreeing) > 1:
+            return others[0], True
+    if len(agreeing) > 1 and (every := _find(options, _ALL_OF_THESE)) is not None:
+        return every, True
+    if not agreeing and (none := _find(options, _NONE_OF_THESE)) is not None:
+        return none, True
+    best = max(scores, key=scores.__getitem__)
+    tied = {options[n] for n, score in scores.items() if score > scores[best] - 1e-6}
+    return (best, best in agreeing) if scores[best] >= NEAREST and len(tied) == 1 else (None, False)
+
+
+def _find(options: dict[int, str], pattern: re.Pattern[str]) -> int | None:
+    return next((n for n, option in options.items() if pattern.match(option)), None)
+
+
+def _is_nothing(value: object) -> bool:
+    return value is not None and not value
+
+
+def _option_likeness(answer: Answer, option: str) -> float:
+    if _is_nothing(answer.value) and _NOTHING.match(option) and not _NONE_OF_THESE.match(option):
+        return 0.95
+    terms = terms_of(option)
+    scores = [likeness(answer.value, terms, option)]
+    scores += [0.95**rank * likeness(value, terms, option) for rank, value in enumerate(answer.also[:3], 1)]
+    scores += [0.85 * likeness(value, terms, option) for value in answer.also[3:]]
+    return max(scores) + 0.03 * (sum(score for score in scores if score >= SAME) - max(scores)) * (max(scores) >= SAME)
+
+
+def _positive_verdict(question: Question, answer: Answer, taken: frozenset[str], words: Sequence[Term]) -> bool | None:
+    value = answer.value
+    if isinstance(value, bool) or value is None:
+        return value
+    claims = [term for term in question.terms if term.kind not in {*SCOPE_KINDS, *taken, "ordinal", "edge"}]
+    checked: dict[str, bool] = {}
+    for candidate in (value, *answer.also):
+        if not isinstance(candidate, Text) and (offered := comparable(candidate, claims)):
+            if len(offered) > 1 and question.says("or") and not question.has("exist"):
+                return None
+            compared = _compared(question, candidate, offered)
+            agrees = likeness(candidate, offered) >= (AMONG if question.has("exist") else SAME)
+            kind = "name" if offered[0].kind in ("pitch", "tonality") else offered[0].kind
+            checked[kind] = checked.get(kind, False) or (agrees if compared is None else compared)
+    if checked:
+        return all(checked.values())
+    asked = {term.value for term in question.terms if term.kind == "word"}
+    if not question.says("or"):
+        named = [{t.value for t in terms_of(item) if t.kind == "word"} for item in _items(answer)]
+        said = " ".join(term.value if term.kind == "quote" else term.text for term in words)
+        texts = [text for text in (value, *answer.also) if isinstance(text, Text)]
+        if any(name and name <= asked for name in named) or any(text_likeness(text, said) >= SAME for text in texts):
+            return True
+        if (words and (any(named) or texts)) or any(name <= asked and other in named for name, other in _OPPOSITES):
+            return False
+    if question.says("or") and not question.has("exist") and value:
+        return None
+    return bool(value) if question.has("exist") or isinstance(value, frozenset) or not value else None
+
+
+def _items(answer: Answer) -> list[object]:
+    return [i for value in (answer.value, *answer.also) for i in (value if isinstance(value, frozenset) else [value])]
+
+
+def _compared(question: Question, value: object, offered: Sequence[Term]) -> bool | None:
+    """The truth of "more than 30" or "above C6"; None if the claim is no comparison."""
+    claim = offered[0].value
+    if isinstance(value, Pitch) and isinstance(claim, NoteName) and claim.octave is not None:
+        value, claim = value.midi, Pitch(claim.step, claim.octave, claim.alter).midi
+    if isinstance(claim, Interval) and isinstance(own := terms_of(value)[0].value, Interval):
+        value, claim = own.number, claim.number
+    if len(offered) > 1 or not (isinstance(value, int | float | Fraction) and isinstance(claim, int | float)):
+        return None
+    text = (
+        question.text.lower().replace(offered[0].text.lower(), " ")
+        if "middle" in offered[0].text[1:]
+        else question.text
+    )
+    return next(
+        (test(value, claim) for words, test in _COMPARISONS if re.search(rf"\b(?:{words})\b", text, re.I)), None
+    )
