@@ -1,0 +1,112 @@
+"""An endless stream of training tiles, cut from freshly engraved pages."""
+
+import traceback
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import torch
+
+from museagent.formats import read_score
+from museagent.synth.pages import stock
+from museagent.synth.pages.drawing import Drawing, Symbol
+from museagent.synth.pages.paint import OVERSAMPLING, PaintedPage, paint
+from museagent.synth.pages.plate.excerpts import choose_excerpt
+from museagent.synth.pages.plate.improvise import improvise
+from museagent.synth.pages.plate.page import engrave
+from museagent.synth.pages.typecase import Typecase
+from museagent.vocabulary import ATTRIBUTES, GROUP_OF, GROUPS, KINDS
+
+HEIGHT, WIDTH, POINTS = 384, 512, 208
+UNKNOWN = -100  # a label that takes no part in the loss
+ABSENT = -5000.0  # where unused points lie
+# A point's labels: its group, its kind and attributes, then its moment and each stem's chord, previous chord and beam.
+CLASSES = slice(1, 2 + len(ATTRIBUTES))
+LINKS = slice(CLASSES.stop, CLASSES.stop + 7)
+
+_OF_EVERY_HEAD = {name for name in ATTRIBUTES if not name.startswith("link") and not name.endswith(("_up", "_down"))}
+_INDEX = {name: {value: index for index, value in enumerate(values)} for name, values in ATTRIBUTES.items()}
+
+
+def encode(symbol: Symbol) -> list[int]:
+    group = GROUP_OF[symbol.kind]
+    known = set(symbol.attributes)
+    if group == "head":
+        known |= _OF_EVERY_HEAD | {"value_up", "value_down"}
+    elif group in ("barline", "start"):
+        known |= {"link_above", "link_below"}
+    links = [symbol.moment]
+    for way in ("up", "down"):
+        voicing = symbol.voicings.get(way)
+        links += [voicing.chord, voicing.previous, voicing.beam] if voicing else [0, 0, 0]
+        known |= {f"{name}_{way}" for name in ("dots", "beam", "tuplet") if voicing}
+    classes = [
+        _INDEX[name].get(symbol.attributes.get(name, values[0]), UNKNOWN) if name in known else UNKNOWN
+        for name, values in ATTRIBUTES.items()
+    ]
+    return [list(GROUPS).index(group), KINDS.index(symbol.kind), *classes, *links]
+
+
+def cut(page: PaintedPage, labels: np.ndarray, count: int, rng: Random) -> Iterator[tuple[np.ndarray, ...]]:
+    """Tiles around random symbols: ink, regions, points and labels."""
+    points = np.array([(symbol.x, symbol.y) for symbol in page.symbols], np.float32).reshape(-1, 2)
+    height, width = page.regions.shape
+    for _ in range(count):
+        near = points[rng.randrange(len(points))] if len(points) and rng.random() < 0.75 else None
+        x, y = (rng.uniform(0, width), rng.uniform(0, height)) if near is None else near
+        left = max(0, min(int(x - WIDTH * rng.uniform(0.1, 0.9)), width - WIDTH))
+        top = max(0, min(int(y - HEIGHT * rng.uniform(0.3, 0.7)), height - HEIGHT))
+        inside = np.flatnonzero(((points >= (left, top)) & (points < (left + WIDTH, top + HEIGHT))).all(1))
+        if len(inside) > POINTS:
+            continue
+        tile_points = np.full((POINTS, 2), ABSENT, np.float32)
+        tile_labels = np.full((POINTS, LINKS.stop), UNKNOWN, np.int32)
+        tile_points[: len(inside)], tile_labels[: len(inside)] = points[inside] - (left, top), labels[inside]
+        regions = _window(page.regions, left, top, 1).astype(np.int16)
+        yield _window(page.ink, left, top, OVERSAMPLING), regions, tile_points, tile_labels
+
+
+def _window(image: np.ndarray, left: int, top: int, scale: int) -> np.ndarray:
+    part = image[scale * top : scale * (top + HEIGHT), scale * left : scale * (left + WIDTH)]
+    return np.pad(part, ((0, scale * HEIGHT - part.shape[0]), (0, scale * WIDTH - part.shape[1])))
+
+
+class Tiles(torch.utils.data.IterableDataset):
+    """Yields the tiles of one page at a time."""
+
+    def __init__(self, typecase: Typecase, corpus: Path, stocks: list[Path], seed: int) -> None:
+        self.typecase, self.stocks, self.seed = typecase, stocks, seed
+        self.songs, self.quartets = (sorted((corpus / name).rglob("*.mxl")) for name in ("lieder", "quartets"))
+
+    def __iter__(self) -> Iterator[list[torch.Tensor]]:
+        worker = torch.utils.data.get_worker_info()
+        rng = Random(1000 * self.seed + (worker.id if worker else 0))
+        shards = [stock.load(path) for path in self.stocks]
+        sources = [
+            _excerpts(self.songs, 3, rng),
+            _excerpts(self.quartets, 25, rng),
+            lambda: engrave(improvise(rng, 24), rng),
+            lambda: rng.choice(rng.choices(shards, list(map(len, shards)))[0]),
+        ]
+        weights = [3, 1.5 * bool(self.quartets), 2.5, 3 * bool(self.stocks)]
+        while True:
+            try:
+                page = paint(rng.choices(sources, weights)[0](), self.typecase, rng)
+                labels = np.array([encode(symbol) for symbol in page.symbols], np.int32).reshape(-1, LINKS.stop)
+            except Exception:  # one odd piece must not end a long run
+                traceback.print_exc(limit=-1)
+                continue
+            if tiles := list(cut(page, labels, 1 + page.regions.size // (HEIGHT * WIDTH) * 3 // 2, rng)):
+                yield [torch.from_numpy(np.stack(arrays)) for arrays in zip(*tiles, strict=True)]
+
+
+def _excerpts(paths: list[Path], pages_per_score: int, rng: Random) -> Callable[[], Drawing]:
+    waiting = []
+
+    def draw() -> Drawing:
+        if not waiting:
+            waiting.extend([read_score(rng.choice(paths))] * pages_per_score)
+        return engrave(choose_excerpt(waiting.pop(), rng), rng)
+
+    return draw

@@ -1,0 +1,134 @@
+"""Trains the page network for a given time, on a GPU if there is one: python -m lab.reader.train --help."""
+
+import argparse
+import os
+import queue
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import torch
+from torch import Tensor
+
+from lab.reader.losses import NAMES, UNSURE_BIT, Losses
+from lab.reader.network import PageNetwork
+from lab.reader.tiles import HEIGHT, WIDTH, Tiles
+from lab.reader.wear import wear
+from museagent.synth.pages.typecase import load_typecase
+
+
+class Shelf:
+    """The latest tiles, on the training device. Workers restock it while batches are drawn from it."""
+
+    def __init__(self, tiles: Tiles, capacity: int, workers: int, device: torch.device) -> None:
+        self._pages: queue.Queue[list[Tensor]] = queue.Queue(32)
+        loader = iter(torch.utils.data.DataLoader(tiles, None, num_workers=workers, in_order=False))
+        threading.Thread(target=lambda: [self._pages.put(page) for page in loader], daemon=True).start()
+        self._arrays = [torch.zeros(capacity, *a.shape[1:], dtype=a.dtype, device=device) for a in self._pages.get()]
+        self._capacity, self._filled = capacity, torch.zeros((), device=device)
+        self.received = 0
+
+    def restock(self, least: int = 0) -> None:
+        """Take in one waiting page, or wait for `least` tiles in all."""
+        least = max(least, self.received + (not self._pages.empty()))
+        while self.received < least:
+            page = self._pages.get()
+            start = self.received % self._capacity
+            count = min(len(page[0]), self._capacity - start)
+            for array, new in zip(self._arrays, page, strict=True):
+                array[start : start + count].copy_(new[:count], non_blocking=True)
+            self.received += count
+        self._filled.fill_(min(self.received, self._capacity))
+
+    def draw(self, count: int) -> list[Tensor]:
+        rows = (torch.rand(count, device=self._filled.device) * (self._filled - 0.01)).long()
+        return [array[rows] for array in self._arrays]
+
+
+def _replayable(step: Callable[[], None]) -> Callable[[], None]:
+    """The step as a CUDA graph: launching its small kernels one by one would take longer than running them."""
+    stream = torch.cuda.Stream()
+    stream.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(stream):
+        for _ in range(3):
+            step()
+    torch.cuda.current_stream().wait_stream(stream)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph, capture_error_mode="thread_local"):
+        step()
+    return graph.replay
+
+
+def train(options: argparse.Namespace) -> None:
+    started = time.monotonic()
+    cv2.setNumThreads(0)
+    torch.manual_seed(options.seed)
+    on_gpu = torch.cuda.is_available()
+    device = torch.device("cuda" if on_gpu else "cpu")
+    torch.backends.cudnn.benchmark = True
+    stocks = sorted(options.stock.iterdir()) if options.stock else []
+    tiles = Tiles(load_typecase(options.fonts), options.corpus, stocks, options.seed)
+    batch = 24 if on_gpu else 2
+    shelf = Shelf(tiles, 30_000 if on_gpu else 1500, max((os.cpu_count() or 1) - 1, 1), device)
+
+    network = PageNetwork()
+    if options.start:
+        network.load_state_dict(torch.load(options.start))
+    losses = Losses(network).to(device, memory_format=torch.channels_last)
+    rate = torch.tensor(1e-6, device=device)
+    decayed = [
+        {"params": [p for p in network.parameters() if (p.ndim > 1) == m], "weight_decay": 0.05 * m} for m in (0, 1)
+    ]
+    optimiser = torch.optim.AdamW(decayed, rate, (0.9, 0.98), fused=on_gpu, capturable=on_gpu)
+    size, totals = torch.tensor([WIDTH, HEIGHT], device=device).float(), torch.zeros(len(NAMES), device=device)
+
+    def step() -> None:
+        ink, regions, points, labels = shelf.draw(batch)
+        real = (regions >> UNSURE_BIT).amax((1, 2))[:, None, None, None]
+        optimiser.zero_grad()
+        parts = losses(wear(ink[:, None] / 255, 1 - 0.4 * real), regions, points, labels, size)
+        (parts * losses.weights).sum().backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+        optimiser.step()
+        totals.add_(parts.detach())
+
+    def save() -> None:
+        partial = options.out.with_suffix(".partial")
+        weights = {name: t.half() if t.is_floating_point() else t for name, t in network.state_dict().items()}
+        torch.save({name: tensor.cpu().contiguous() for name, tensor in weights.items()}, partial)
+        partial.replace(options.out)
+
+    shelf.restock(least=8 * batch)
+    run = _replayable(step) if on_gpu else step
+    steps, reported, last_report = 0, 0, time.monotonic()
+    while (done := (time.monotonic() - started) / options.seconds) < 1:
+        steps += 1
+        rate.fill_(options.rate * min(steps / 200, 1, (1 - done) / 0.7 + 0.005))
+        run()
+        if on_gpu or steps % 8 == 0:
+            shelf.restock()
+        if steps % 8 == 0 and not totals.sum().isfinite():  # waiting for this also keeps the GPU's queue short
+            raise SystemExit("the loss is no longer finite")
+        if time.monotonic() - last_report > min(options.seconds / 8, 120):
+            means = " ".join(f"{n} {v:.3f}" for n, v in zip(NAMES, (totals / (steps - reported)).tolist(), strict=True))
+            print(f"{done:.0%}, step {steps}, {shelf.received} tiles: {means}", flush=True)
+            totals.zero_()
+            reported, last_report = steps, time.monotonic()
+            save()
+    save()
+    print(f"{steps} steps of {batch} tiles, from {shelf.received} tiles")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--fonts", type=Path, required=True, help="the folder that fetch_fonts.sh filled")
+    parser.add_argument("--corpus", type=Path, required=True, help="holds the folders lieder and quartets")
+    parser.add_argument("--stock", type=Path, help="the folder that engrave_stock.py filled")
+    parser.add_argument("--start", type=Path, help="weights to go on from")
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--seconds", type=float, required=True)
+    parser.add_argument("--rate", type=float, default=2e-3)
+    parser.add_argument("--seed", type=int, default=1)
+    train(parser.parse_args())

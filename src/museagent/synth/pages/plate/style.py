@@ -1,0 +1,69 @@
+"""The habits of one engraver, drawn at random. Lengths are in staff spaces."""
+
+from random import Random
+
+
+class Style:
+    def __init__(self, rng: Random) -> None:
+        uniform = rng.uniform
+
+        def sometimes(share: float, most: float) -> float:
+            return uniform(0.15, 1) * most if rng.random() < share else 0.0
+
+        self.line_width = uniform(75, 150)
+        self.staff_gap = uniform(4.2, 9)
+        self.system_gap = uniform(4.5, 11)
+        self.clearance = uniform(-2.5, 1.5)  # between the notes of neighbouring staves
+        self.staff_line = uniform(0.06, 0.19)
+        self.ledger_line = self.staff_line * uniform(1, 1.8)
+        self.ledger_overhang = uniform(0.15, 0.48)
+        self.ledger_step = rng.choice((1, 1, uniform(0.94, 1.16)))
+        self.barline = uniform(0.09, 0.28)
+        self.barlines_through = rng.random() < 0.9
+        self.barlines_across_parts = rng.random() < 0.25
+        self.opens_with_line = rng.random() < 0.93
+
+        self.head_width = uniform(1.1, 1.45)
+        self.small = uniform(0.55, 0.78)
+        self.stem = uniform(0.07, 0.17)
+        self.stem_length = uniform(2.7, 3.7)
+        self.beamed_stem = uniform(1.9, 3.3)  # the shortest under a single beam
+        self.stems_always_right = rng.random() < 0.025  # as in many old and handwritten copies
+        self.beam = uniform(0.38, 0.68) if rng.random() < 0.93 else uniform(0.18, 0.38)
+        self.beam_step = max(self.beam + uniform(0.1, 0.36), 0.6)
+        self.beam_follows = uniform(0.25, 1.0)  # how much of the notes' slope it takes
+        self.beam_slope = uniform(0.15, 0.75)
+        self.knees = sometimes(0.25, 1)
+        self.dot = uniform(0.16, 0.28)
+        self.dot_gap = uniform(0.35, 0.85)
+        self.accidental_gap = uniform(-0.02, 0.4)
+        self.key_step = uniform(0.8, 1.25)
+
+        self.quarter = uniform(2.0, 4.6)  # the room after a quarter note
+        self.growth = uniform(0.15, 0.65)  # room grows as this power of the duration
+        self.padding = uniform(0.05, 0.55)
+        self.bar_padding = uniform(0.5, 1.5)
+        self.uneven = rng.choice((0, 0.05, 0.12, 0.22))
+        self.misaligned = rng.choice((0, 0, 0.06, 0.12, 0.28))
+        self.centres_long_notes = rng.random() < 0.06
+        self.shares_heads = uniform(0.6, 1)
+
+        self.slur = uniform(0.1, 0.3)
+        self.arch = uniform(0.6, 1.5)
+        self.tuplet_numbers = rng.choice((1, 1, 0.6, 0.25, 0))
+        self.tuplet_cover = rng.choice(("", "slur", "slur", "bracket"))
+        self.finger_size = uniform(0.85, 1.4)
+        self.text_size = uniform(1.2, 1.9)
+        self.mark_size = uniform(0.8, 1.15)
+
+        # How often marks are added beyond those of the music itself.
+        self.accidentals = sometimes(0.5, 0.25)
+        self.fingerings = sometimes(0.55, 0.6)
+        self.articulations = sometimes(0.55, 0.5)
+        self.ornaments = sometimes(0.5, 0.07)
+        self.graces = sometimes(0.45, 0.08)
+        self.slurs = sometimes(0.7, 0.35)
+        self.dynamics = sometimes(0.9, 1)
+        self.pedals = sometimes(0.3, 0.9)
+        self.chord_symbols = sometimes(0.12, 1)
+        self.pencil = sometimes(0.3, 1)
