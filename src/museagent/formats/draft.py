@@ -131,6 +131,19 @@ class Draft:
         elif not span.chords:
             self.spans.append(replace(span, end=end))
 
+    def join_ties(self) -> None:
+        """Mark as held each note that starts where a tie on its pitch ends, for formats that mark only the start."""
+        parts = {staff: number for number, part in enumerate(self.parts) for staff in part.staves}
+        ends: set[tuple[int, Fraction, int]] = set()
+        for bar in self.bars:
+            ends |= {(parts[c.staff], c.end, note.pitch.midi) for c in bar.chords for note in c.notes if note.tie}
+            for at, chord in enumerate(bar.chords if ends else ()):
+                held = [n for n in chord.notes if (parts[chord.staff], chord.onset, n.pitch.midi) in ends]
+                if held and not chord.grace:
+                    notes = tuple(replace(note, tied=True) if note in held else note for note in chord.notes)
+                    bar.chords[at] = replace(chord, notes=notes)
+            ends = {(part, ZERO, midi) for part, end, midi in ends if end == bar.length}
+
     def finish(self) -> Score:
         if not self.bars or not self.parts:
             raise FormatError("it holds no music")

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import pairwise
 
 from museagent.formats.tuplets import is_complete, ratio, tuplet_groups
 from museagent.formats.values import VALUES, plain_value, written_value
@@ -130,7 +131,7 @@ def _gap(start: Fraction, end: Fraction, staff: int) -> list[Chord]:
             nearest = (unit * rounding(edge / unit) for unit in VALUES[5:11])
             cuts.add(next((time for time in nearest if start <= time <= end), edge))
     times = sorted(cuts)
-    return [Chord("", a, b - a, staff, hidden=True) for a, b in zip(times, times[1:], strict=False)]
+    return [Chord("", a, b - a, staff, hidden=True) for a, b in pairwise(times)]
 
 
 def _written(chords: list[Chord], length: Fraction) -> Iterator[Chord]:

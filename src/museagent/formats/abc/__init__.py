@@ -1,0 +1,1 @@
+"""ABC 2.1, with the common extensions for several staves."""
