@@ -1,0 +1,82 @@
+"""Aligning a take with a score."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from museagent.errors import MuseAgentError
+from museagent.practice.chart import Chart
+from museagent.practice.leftovers import loose_notes, match_misplaced, ornament_notes, wrong_notes
+from museagent.practice.matching import Clock, Slot, match_notes
+from museagent.practice.results import OtherPieceError
+from museagent.practice.route import Run, find_runs
+from museagent.practice.states import States, build_states
+from museagent.practice.viterbi import decode
+from museagent.score import Performance, PlayedNote
+
+MAX_NOTES = 60_000
+MIN_NOTES = 3
+GOOD_COST_PER_NOTE = 1.8
+SHIFT_SAMPLE_NOTES = 120
+SHIFTS = (12, -12, 24, -24, *range(-7, 0), *range(1, 8))
+
+
+@dataclass(frozen=True, slots=True)
+class Alignment:
+    chart: Chart
+    notes: tuple[PlayedNote, ...]  # in order of onset, moved back by `shift`
+    runs: list[Run]
+    slots: list[Slot]
+    clocks: list[Clock]  # one for each run
+    ornaments: dict[int, Slot]  # by index in `notes`: the slot whose ornament it is part of
+    wrong: dict[int, Slot]  # likewise: the empty slot that it stands for
+    shift: int  # semitones by which the whole take lies above the score
+
+
+def align(chart: Chart, performance: Performance, *, assigned: Collection[int] | None = None) -> Alignment:
+    """Follow a take through the score. Raises `OtherPieceError` where it is of something else."""
+    notes = tuple(sorted(performance.notes, key=lambda note: (note.onset, note.pitch)))
+    if len(notes) < MIN_NOTES:
+        raise MuseAgentError("there is no playing in the take" if not notes else "the take has too few notes to grade")
+    if len(notes) > MAX_NOTES:
+        raise MuseAgentError(f"the take has {len(notes):,} notes; the most that can be graded at once is {MAX_NOTES:,}")
+    states = build_states(chart, assigned)
+    pitches, onsets = np.array([note.pitch for note in notes]), np.array([note.onset for note in notes], float)
+    path, moves, cost = decode(states, pitches, onsets)
+    shift = _likeliest_shift(states, pitches, onsets) if cost > GOOD_COST_PER_NOTE * len(notes) else 0
+    if shift:
+        moved = decode(states, pitches - shift, onsets)
+        if moved[2] < 0.7 * cost:
+            path, moves, cost = moved
+            notes = tuple(replace(note, pitch=note.pitch - shift) for note in notes)
+        else:
+            shift = 0
+    runs = find_runs(chart, states, path, moves)
+    slots, clocks = match_notes(chart, runs, notes) if runs else ([], [])
+    if not _is_this_piece(runs, slots, len(notes)):
+        raise OtherPieceError("this sounds like another piece: the take does not follow the score, so it is not graded")
+    ornaments = ornament_notes(slots, clocks, notes)
+    wrong = wrong_notes(slots, notes, loose_notes(slots, notes) - ornaments.keys())
+    explained = {id(slot) for slot in wrong.values()}
+    empty = [slot for slot in slots if id(slot) not in explained]
+    match_misplaced(empty, clocks, notes, loose_notes(slots, notes) - ornaments.keys() - wrong.keys())
+    return Alignment(chart, notes, runs, slots, clocks, ornaments, wrong, shift)
+
+
+def _likeliest_shift(states: States, pitches: np.ndarray, onsets: np.ndarray) -> int:
+    start = max(len(pitches) - SHIFT_SAMPLE_NOTES, 0) // 2
+    sample = slice(start, start + SHIFT_SAMPLE_NOTES)
+    return min((0, *SHIFTS), key=lambda shift: decode(states, pitches[sample] - shift, onsets[sample])[2])
+
+
+def _is_this_piece(runs: list[Run], slots: list[Slot], played: int) -> bool:
+    """Any two pieces share a scale or a chord somewhere, so only long, mostly right runs count."""
+    right, wanted = [0] * len(runs), [0] * len(runs)
+    for slot in slots:
+        right[slot.run] += slot.played is not None
+        wanted[slot.run] += slot.due or slot.played is not None
+    followed = sum(
+        hits for hits, asked, run in zip(right, wanted, runs, strict=True) if hits >= 0.4 * max(asked, len(run.notes))
+    )
+    return followed >= 0.4 * played or max(right, default=0) >= 100

@@ -1,0 +1,145 @@
+"""Grading a take: align it, run each check, and add up."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+from museagent.errors import MuseAgentError
+from museagent.practice.alignment import align
+from museagent.practice.attempts import Attempt, Playing, pickup_before
+from museagent.practice.chart import chart_score
+from museagent.practice.hearing import Hearing
+from museagent.practice.matching import Slot
+from museagent.practice.pitch_checks import check_breaks, check_pitches
+from museagent.practice.reading_doubts import excuse_misreadings
+from museagent.practice.results import Assignment, BarGrade, Finding, Grading
+from museagent.practice.rhythm_checks import Pulse, check_rhythm
+from museagent.practice.tally import tally
+from museagent.practice.tempo_checks import check_tempo
+from museagent.practice.touch_checks import check_touch
+from museagent.score import Performance, Score
+
+SLOWEST_TEMPO, FASTEST_TEMPO = 10, 500
+STRAY_SHARE = 0.05  # of the notes; more than this outside the score earns a warning
+
+
+def grade_performance(
+    score: Score,
+    performance: Performance,
+    *,
+    assignment: Assignment | None = None,
+    reference: Grading | None = None,
+    from_sound: bool = False,
+) -> Grading:
+    """Grade a take. `from_sound` says that its notes were transcribed, and so may be misheard.
+
+    `reference` is the grading of another performance of this score, whose tempo is then the one wanted.
+    Raises `OtherPieceError` if the take is not of this score.
+    """
+    assignment = assignment or Assignment()
+    assigned = check_assignment(score, assignment)
+    playing = Playing(align(chart_score(score, part=assignment.part), performance, assigned=assigned), assignment)
+    pitches = check_pitches(playing, Hearing(performance.notes, performance.faint, from_sound=from_sound))
+    pulses = [Pulse(playing, run) for run in range(len(playing.runs))]
+    tempo = check_tempo(playing, pulses, reference)
+    rhythm = check_rhythm(playing, pulses)
+    explained = {(finding.bar_index, finding.attempt) for finding in rhythm}
+    releases_known = not from_sound or bool(performance.pedals)
+    remarks = [*tempo.findings, *check_touch(playing, pulses, performance.pedals, releases_known=releases_known)]
+    remarks = [
+        f for f in remarks if f.kind not in ("tempo", "unsteady", "uneven") or (f.bar_index, f.attempt) not in explained
+    ]
+    findings = excuse_misreadings(score, [*pitches.findings, *rhythm, *remarks, *check_breaks(playing)])
+    bars = [replace(bar, matched=pitches.matched[bar.bar_index, bar.attempt]) for bar in tempo.bars]
+    unplayed, left_out = _unplayed(playing, assigned or [])
+    outside = sum(note.bar is None for note in pitches.notes)
+    return tally(
+        Grading(
+            (*bars, *unplayed),
+            tuple(pitches.notes),
+            _with_ids([*sorted(findings, key=lambda finding: finding.time), *left_out]),
+            tuple(tempo.curve),
+            assignment=assignment,
+            beat=tempo.beat,
+            target_source=tempo.source,
+            shift=playing.alignment.shift,
+            warnings=(*performance.warnings, *_warnings(playing, outside)),
+        )
+    )
+
+
+def check_assignment(score: Score, assignment: Assignment) -> list[int] | None:
+    """The positions of the assigned bars. Raises `MuseAgentError` where the assignment cannot be met."""
+    if assignment.hand not in (None, "right", "left", "both"):
+        raise MuseAgentError(f"the hand must be right, left or both, not {assignment.hand!r}")
+    tempo = assignment.tempo
+    if tempo is not None and not (math.isfinite(tempo) and SLOWEST_TEMPO <= tempo <= FASTEST_TEMPO):
+        raise MuseAgentError(f"the tempo must be from {SLOWEST_TEMPO} to {FASTEST_TEMPO} beats a minute")
+    if assignment.bars is None:
+        return None
+    numbers, wanted = {bar.number for bar in score.bars}, set(assignment.bars)
+    if not wanted:
+        raise MuseAgentError("no bars are assigned")
+    if numbers and not (min(numbers) <= min(wanted) and max(wanted) <= max(numbers) and wanted & numbers):
+        raise MuseAgentError(
+            f"there is no bar {max(wanted - numbers)}: the score has bars {min(numbers)} to {max(numbers)}"
+        )
+    return [index for index, bar in enumerate(score.bars) if bar.number in wanted]
+
+
+def _unplayed(playing: Playing, assigned: list[int]) -> tuple[list[BarGrade], list[Finding]]:
+    """The assigned bars that were never reached, and their notes as missing. An ending not taken is no fault."""
+    reached = {attempt.bar_index for attempt in playing.attempts}
+    bars, findings = [], []
+    for index in assigned:
+        bar = playing.score.bars[index]
+        hand = playing.assignment.hand
+        notes = [
+            w
+            for w in playing.alignment.chart.struck[index]
+            if not w.optional and (hand in (None, "both") or w.hand in (hand, None))
+        ]
+        if (
+            index in reached
+            or not notes
+            or (bar.endings and any(playing.score.bars[i].endings for i in reached if abs(i - index) <= 4))
+        ):
+            continue
+        bars.append(
+            BarGrade(
+                bar.number, index, 0, page=bar.place.page if bar.place else None, complete=False, status="not played"
+            )
+        )
+        attempt = Attempt(
+            bar, index, 0, 0, 0.0, float(bar.length), None, True, False, float(pickup_before(playing.score, index))
+        )
+        for written in notes:
+            slot, name = Slot(written, 0, 0, written.onset, True), str(written.pitch)
+            end = playing.notes[-1].offset
+            findings.append(attempt.finding("missing", written.onset, end, f"{name} missed", [slot], expected=name))
+    return bars, findings
+
+
+def _with_ids(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    seen: Counter[str] = Counter()
+    named = []
+    for finding in findings:
+        stem = f"{finding.kind}-{finding.bar}.{finding.attempt}"
+        seen[stem] += 1
+        named.append(replace(finding, id=f"{stem}.{seen[stem]}"))
+    return tuple(named)
+
+
+def _warnings(playing: Playing, outside: int) -> list[str]:
+    warnings = []
+    if shift := playing.alignment.shift:
+        size = {1: "a semitone", 12: "an octave", 24: "two octaves"}.get(abs(shift), f"{abs(shift)} semitones")
+        warnings.append(
+            f"the whole take is {size} {'above' if shift > 0 else 'below'} the score; it is graded as if it were not"
+        )
+    if outside > STRAY_SHARE * len(playing.notes):
+        warnings.append(
+            f"{outside} of the {len(playing.notes)} notes do not follow the score, and are left out of the grade"
+        )
+    return warnings
