@@ -101,7 +101,7 @@ def relabel_take(
     """Change the labels that are given. Giving a take another piece's name joins it to that piece's history."""
     if piece is not None and not piece.strip():
         raise MuseAgentError("a piece needs a name")
-    store.relabel(take, player=tidy_label(player), date=date and date_text(date), piece=tidy_label(piece))
+    store.relabel(take, player=tidy_label(player), date=date_text(date) if date else None, piece=tidy_label(piece))
     return get_take(take)
 
 

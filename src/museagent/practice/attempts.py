@@ -121,7 +121,7 @@ def spell(midi: int, key: Key, near: Pitch | None = None) -> Pitch:
     def oddness(name: Pitch) -> tuple[bool, ...]:
         same = near is not None and (name.step, name.alter) == (near.step, near.alter)
         plain = abs(name.alter) < 2 and name.name not in ("E♯", "B♯", "F♭", "C♭")
-        letter = near is not None and name.diatonic == near.diatonic and plain
+        letter = near is not None and name.diatonic == near.diatonic and plain and abs(midi - near.midi) == 1
         in_scale = name.alter == key_alter(key.fifths, name.step)
         return (
             not same,

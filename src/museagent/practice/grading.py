@@ -43,7 +43,7 @@ def grade_performance(
     pitches = check_pitches(playing, Hearing(performance.notes, performance.faint, from_sound=from_sound))
     pulses = [Pulse(playing, run) for run in range(len(playing.runs))]
     tempo = check_tempo(playing, pulses, reference)
-    rhythm = check_rhythm(playing, pulses)
+    rhythm = [*check_rhythm(playing, pulses), *tempo.misread_values]
     explained = {(finding.bar_index, finding.attempt) for finding in rhythm}
     releases_known = not from_sound or bool(performance.pedals)
     remarks = [*tempo.findings, *check_touch(playing, pulses, performance.pedals, releases_known=releases_known)]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import median
+from statistics import fmean, median
 
 import numpy as np
 
@@ -12,10 +12,11 @@ from museagent.practice.matching import Slot
 from museagent.practice.results import Finding
 
 CONTEXT_STEPS = 5
+ONE_SIDED_LEEWAY = 0.9  # at either end of a run the pace is less sure
 EVENED_RATIO = 1.5  # a long note three times the short one, played at less than this
-SWUNG_RATIO = 2.2
+SWUNG_RATIO = 2.4
 CUT_SHORT_RATIO = 0.62
-REST_KEPT_SHARE = 0.4
+REST_KEPT_SHARE = 0.5
 HELD_RATIO = 1.9
 HESITATION_SECONDS = 0.45
 NOTICEABLE_SECONDS = 0.07
@@ -62,6 +63,8 @@ class Pulse:
         first, last = np.searchsorted(self.positions, (start - 1e-6, end - 1e-6)).tolist()
         before, after = self._paces[max(first - CONTEXT_STEPS, 0) : first], self._paces[last : last + CONTEXT_STEPS]
         sides = [median(side) for side in (before, after) if len(side) >= 3]
+        if len(sides) == 1:
+            return sides[0] * ONE_SIDED_LEEWAY, sides[0] / ONE_SIDED_LEEWAY
         return (min(sides), max(sides)) if sides else None
 
 
@@ -105,7 +108,7 @@ def _figures(playing: Playing, pulse: Pulse) -> Iterator[tuple[float, float, Fin
                 continue
             attempt = playing.attempt_of(first.slots[0])
             pace = (held + rest) / (long + short)
-            if dotted and held < 0.87 * long * paces[1] and pace < 1.4 * paces[1]:
+            if dotted and (0.8 < ratio < 1.25 or (held < 0.87 * long * paces[1] and pace < 1.4 * paces[1])):
                 text, cause = "a dotted figure played evenly", "dotted rhythms"
             elif (
                 even
@@ -134,14 +137,16 @@ def _gaps(playing: Playing, pulse: Pulse, run: int) -> Iterator[tuple[float, flo
         quarters, seconds = after.position - this.position, after.time - this.time
         paces = pulse.paces_around(this.position, after.position)
         slots = [slot for slot in this.slots if playing.is_assigned(slot)]
-        if not paces or not slots:
+        if not paces or not slots or (this is pulse.strikes[0] and any(slot.written.note.tie for slot in slots)):
             continue
         attempt, next_attempt = playing.attempt_of(this.slots[0]), playing.attempt_of(after.slots[0])
         quick, slow = quarters * paces[0], quarters * paces[1]
         rest = after.position - silent_from
-        rest_gone = rest >= 0.2 * quarters and seconds < (quarters - (1 - REST_KEPT_SHARE) * rest) * paces[0]
+        rest_gone = rest >= 0.24 * quarters and seconds < (quarters - (1 - REST_KEPT_SHARE) * rest) * fmean(paces)
         span = (this.position, after.position)
-        if quick - seconds > 2 * NOTICEABLE_SECONDS and (rest_gone or seconds < CUT_SHORT_RATIO * quick):
+        if quarters * fmean(paces) - seconds > 1.5 * NOTICEABLE_SECONDS and (
+            rest_gone or seconds < CUT_SHORT_RATIO * quick
+        ):
             if any(span[0] < slot.position < span[1] and slot.due for slot in attempt.slots + next_attempt.slots):
                 continue  # notes were left out, and are reported as such
             if rest_gone:

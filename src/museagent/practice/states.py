@@ -75,7 +75,8 @@ def _moments(chart: Chart, chain: int, starts: list[float]) -> list[tuple[int, i
         for count, (onset, together) in enumerate(groupby(notes, lambda written: written.onset)):
             now = starts[index] + onset
             decorations = [(until, keys) for until, keys in decorations if until > now + 1e-6]
-            due = early = free = 0
+            due = early = 0
+            free = sum({1 << held.midi % 64 for held in chart.held[index] if held.onset == onset == 0})
             for written in together:
                 key = 1 << written.midi % 64
                 if written.lead:

@@ -108,11 +108,11 @@ def _patterns(findings: Sequence[Finding]) -> tuple[Pattern, ...]:
             continue
         if finding.kind == "wrong" and not (finding.cause or "").startswith("an octave"):
             played, expected = ((name or "").rstrip("-0123456789") for name in (finding.played, finding.expected))
-            place = () if finding.cause else (finding.bar_index, finding.score_ids)
-            groups[f"{played} for {expected}", finding.cause or "learnt wrongly", place].append(finding)
+            names = f"{played} for {expected}" if finding.cause else finding.text
+            groups[names, finding.cause or "perhaps misread"].append(finding)
         elif finding.cause:
             hand = f"{finding.hand} hand " if finding.kind == "wrong" and finding.hand else ""
-            groups[hand + finding.cause, "", ()].append(finding)
+            groups[hand + finding.cause, ""].append(finding)
     patterns = [
         Pattern(
             f"{what} {how_often(len(group))}: {cause}" if cause else f"{what}: {how_often(len(group))}",
@@ -120,7 +120,7 @@ def _patterns(findings: Sequence[Finding]) -> tuple[Pattern, ...]:
             tuple(sorted({finding.bar for finding in group})),
             tuple(finding.id for finding in group),
         )
-        for (what, cause, _), group in groups.items()
+        for (what, cause), group in groups.items()
         if len(group) > 1
     ]
     return tuple(sorted(patterns, key=lambda pattern: -len(pattern.findings)))

@@ -1,7 +1,7 @@
 """Tempo: its curve, each bar's speed against what is wanted, and steadiness."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from statistics import median
@@ -17,6 +17,7 @@ from museagent.score import Score
 TEMPO_TOLERANCE = 0.1  # a share of the tempo, within which the scores stay at 1
 OFF_TEMPO = 0.75  # the ratio to the take's own tempo, either way, that earns a remark
 STEADY_SCORE = 0.7
+FELT_SECONDS = 0.2  # parts of beats that are played, and are this long, are judged like beats
 WOBBLE_IGNORED, WOBBLE_WORST = 0.03, 0.43  # the spread of a bar's paces at which stability is 1, and 0
 
 
@@ -26,6 +27,7 @@ class TempoCheck:
     bars: list[BarGrade] = field(default_factory=list)
     curve: list[TempoPoint] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    misread_values: list[Finding] = field(default_factory=list)  # bars at half or double speed
     source: str | None = None
 
 
@@ -40,6 +42,7 @@ def check_tempo(playing: Playing, pulses: Sequence[Pulse], reference: Grading | 
         if tempo and not attempt.free:
             by_section[sections[attempt.bar_index], attempt.run].append(tempo)
     usual = {section: median(values) for section, values in by_section.items()}
+    ratios = []
     for attempt, tempo in zip(attempts, tempos, strict=True):
         pulse, target = pulses[attempt.run], targets[attempt.bar_index]
         grade = _bare_grade(playing, attempt)
@@ -55,6 +58,8 @@ def check_tempo(playing: Playing, pulses: Sequence[Pulse], reference: Grading | 
                 grade = _scored(grade, attempt, pulse, tempo / own, tempo / (wanted or tempo))
                 check.findings += _remarks(grade, attempt, tempo / own)
         check.bars.append(grade)
+        ratios.append(tempo / usual[sections[attempt.bar_index], attempt.run] if tempo and not attempt.free else 0.0)
+    check.misread_values = list(_misread_values(attempts, check.bars, ratios))
     return check
 
 
@@ -149,8 +154,14 @@ def _points(attempt: Attempt, pulse: Pulse, beat: float) -> list[TempoPoint]:
 
 def _scored(grade: BarGrade, attempt: Attempt, pulse: Pulse, to_own: float, to_wanted: float) -> BarGrade:
     step = attempt.beat_length
-    if attempt.length < 3 * step:  # too few beats to compare, so take their parts
-        step /= 3 if attempt.bar.meter and attempt.bar.meter.is_compound else 2
+    part = step / (3 if attempt.bar.meter and attempt.bar.meter.is_compound else 2)
+    strikes = np.diff(np.searchsorted(pulse.positions, (attempt.position, attempt.position + attempt.length)))[0]
+    felt = (
+        strikes >= attempt.length / part
+        and np.median(np.diff(_steps(attempt, pulse, part)[1]).tolist() or 0) > FELT_SECONDS
+    )
+    if felt or attempt.length < 3 * step:
+        step = part
     lengths = np.diff(_steps(attempt, pulse, step)[1])
     wobble = float(lengths.std() / max(lengths.mean(), 1e-3)) if len(lengths) > 1 else 0.0
     stability = min(max((WOBBLE_WORST - wobble) / (WOBBLE_WORST - WOBBLE_IGNORED), 0.0), 1.0)
@@ -178,3 +189,13 @@ def _remarks(grade: BarGrade, attempt: Attempt, to_own: float) -> list[Finding]:
     if not grade.steady:
         remarks.append(attempt.finding("unsteady", attempt.position, grade.start, "the beat is unsteady"))
     return remarks
+
+
+def _misread_values(attempts: list[Attempt], grades: list[BarGrade], ratios: list[float]) -> Iterator[Finding]:
+    """A steady bar or two at half or double speed, between bars in tempo. `ratios` are to the take's own tempo."""
+    speeds = [next((speed for speed in (0.5, 1, 2) if abs(ratio / speed - 1) < 0.18), None) for ratio in ratios]
+    for number, (attempt, grade, speed) in enumerate(zip(attempts, grades, speeds, strict=True)):
+        sides = speeds[max(number - 2, 0) : number], speeds[number + 1 : number + 3]
+        if speed in (0.5, 2) and grade.steady and grade.complete and attempt.assigned and all(1 in s for s in sides):
+            word, cause = ("half", "note values doubled") if speed == 0.5 else ("double", "note values halved")
+            yield attempt.finding("rhythm", attempt.position, grade.start or 0, f"played at {word} speed", cause=cause)

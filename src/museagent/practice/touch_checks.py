@@ -19,7 +19,7 @@ UNEVEN_TIMING = 0.22  # the typical difference between neighbouring notes' lengt
 UNEVEN_VELOCITY = 18
 APART_SECONDS = 0.07
 STACCATO_SHARE = 0.8  # of the written length; a staccato note held longer was not short
-LEGATO_GAP_SECONDS = 0.08
+LEGATO_GAP_SECONDS = 0.09
 DYNAMIC_STEP_VELOCITY = 2
 LEVELS = {"pppp": 0, "ppp": 1, "pp": 2, "p": 3, "mp": 4, "mf": 5, "f": 6, "ff": 7, "fff": 8, "ffff": 9}
 ACCENTS = ("sf", "sfz", "sffz", "fz", "rf", "rfz", "fp", "sfp")
@@ -114,7 +114,9 @@ def _touch_of(
     """The fault that a note's marks make possible, and whether it has it."""
     note, written = playing.note_of(slot), slot.written
     quarters, here = after.position - slot.position, Moment(written.bar_index, written.chord.onset)
-    slurred = any(slur.start <= here < slur.end for slur in slurs)
+    slurred = any(
+        slur.start <= here < slur.end and _voice_of(playing, slur) in (None, written.chord.voice) for slur in slurs
+    )
     length = (after.time - note.onset) * min(written.duration / quarters, 1.0)
     if {"staccato", "staccatissimo", "spiccato"} & set(written.chord.articulations):
         if slurred or length < 0.18:
@@ -127,6 +129,11 @@ def _touch_of(
     pedal = bisect_right(pedals, note.offset, key=lambda pedal: pedal.onset) - 1
     pedalled = pedal >= 0 and pedals[pedal].offset > note.offset
     return "slurred notes detached", not pedalled and after.time - note.offset > max(LEGATO_GAP_SECONDS, 0.3 * length)
+
+
+def _voice_of(playing: Playing, slur: Span) -> int | None:
+    chords = playing.score.bars[slur.start.bar_index].chords
+    return next((chord.voice for chord in chords if slur.chords and chord.id == slur.chords[0]), None)
 
 
 def _dynamics(playing: Playing, run: int) -> Iterator[Finding]:
@@ -164,8 +171,9 @@ def _dynamics(playing: Playing, run: int) -> Iterator[Finding]:
             )
     for position, text in marks:
         attempt = playing.attempt_at(run, position)
-        peak, around = loudness(position, position + 0.01, least=1), loudness(position - attempt.length, position)
-        if text in ACCENTS and peak and around and peak < around - DYNAMIC_STEP_VELOCITY:
+        peak = max(velocities[np.abs(positions - position) < 1e-3], default=0)
+        around = [loudness(position - attempt.length, position), loudness(position + 0.01, position + attempt.length)]
+        if text in ACCENTS and peak and all(level and peak <= level for level in around):
             yield _at(playing, attempt, position, f"the {text} does not stand out")
     for attempt, span, start, end in _hairpins(playing, attempts):
         third = (end - start) / 3

@@ -26,7 +26,8 @@ MAX_SKIPPED_STATES = 4
 JUMP_AFTER_PAUSE = 7.0
 JUMP_AT_ONCE = 12.0
 JUMP_INTO_BAR = 2.5
-JUMP_FORWARD = 1.0
+JUMP_FORWARD = 2.0
+JUMP_TO_START = 0.8  # in place of the cost of distance
 CHANGE_OF_HANDS = 2.5
 ONE_HAND_NOTE = 0.04
 UNASSIGNED_NOTE = 0.1
@@ -175,7 +176,8 @@ def _jump(states, old, paths, slots, count, pitch, now, gap, limit) -> int:  # t
             )
         else:
             bars = states.position[state] - states.position[old.state]
-            cost += 0.8 * np.log1p(abs(bars)) + (JUMP_FORWARD if bars > 0 else 0.0)
+            far = 0.8 * np.log1p(abs(bars)) + (JUMP_FORWARD if bars > 0 else 0.0)
+            cost += min(far, JUMP_TO_START) if states.position[state] == states.position[0] else far
             cost += CHANGE_OF_HANDS if states.chain[state] != states.chain[old.state] else 0.0
         if cost < limit:
             waiting = states.due[state] & ~key

@@ -96,7 +96,7 @@ def _stored(database: sqlite3.Connection, row: sqlite3.Row) -> StoredTake:
     dismissed = database.execute("SELECT finding FROM dismissed_findings WHERE take = ?", (row["id"],))
     comments = database.execute("SELECT bar, text FROM bar_comments WHERE take = ? ORDER BY bar", (row["id"],))
     return StoredTake(
-        *(row[name] for name in ("id", "version", "player", "date", "piece", "sources", "grading")),
+        **{name: row[name] for name in ("id", "version", "player", "date", "piece", "sources", "grading")},
         dismissed=frozenset(finding for (finding,) in dismissed),
         comments=tuple(map(tuple, comments)),
     )

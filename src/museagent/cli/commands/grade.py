@@ -125,7 +125,7 @@ def _print_overview(take: "Take") -> None:
     from museagent.api.takes import compare_with_last, history
     from museagent.practice.summary import bar_ranges, overview, scores
 
-    labels = (take.piece, take.player, f"{take.date:%Y-%m-%d}", take.id and f"take {take.id}")
+    labels = (take.piece, take.player, f"{take.date:%Y-%m-%d}", f"take {take.id}" if take.id else "")
     console.say("\n" + ", ".join(filter(None, labels)))
     lines = [*overview(take.grading), ("Scores", ", ".join(f"{name} {value}" for name, value in scores(take.grading)))]
     if (last := compare_with_last(take)) and last[1].bars:

@@ -65,10 +65,9 @@ def progress(
     for each in histories:
         _print_takes(list(each.takes))
         for trouble in each.trouble:
+            share = f"{trouble.failed_takes} of {trouble.takes}"
             state = "" if trouble.still else ", but right last time"
-            console.say(
-                f"  Bar {trouble.bar}: wrong in {trouble.failed_takes} of {trouble.takes} takes{state}; mostly {trouble.commonest}"
-            )
+            console.say(f"  Bar {trouble.bar}: wrong in {share} takes{state}; mostly {trouble.commonest}")
         console.say()
 
 
