@@ -1,0 +1,1 @@
+"""Labelled pages from Verovio: `running` engraves a MusicXML file, and `pages` turns its SVG into drawings."""
