@@ -13,7 +13,7 @@ from itertools import pairwise
 
 from museagent.formats.tuplets import is_complete, ratio, tuplet_groups
 from museagent.formats.values import VALUES, plain_value, written_value
-from museagent.score import Bar, Chord, Part, Score, Tuplet
+from museagent.score import Bar, Chord, Meter, Part, Score, Tuplet
 from museagent.score.notes import dotted
 
 LANES_PER_STAFF = 4  # what notation programs allow
@@ -74,10 +74,9 @@ def _lanes(bar: Bar, part: Part, length: Fraction, homes: dict[tuple[Part, int],
         _squeeze_in(chord, strands)
     drawn_on = {note.staff for chord in chords for note in chord.notes}
     for staff, on_staff in strands.items():
-        if not on_staff:
-            yield Lane(staff, 1, (Chord("", ZERO, length, staff, hidden=staff in drawn_on),))
-        for layer, strand in enumerate(on_staff, 1):
-            yield Lane(staff, layer, tuple(_written(_filled(strand, staff, length), length)))
+        silence = [Chord("", ZERO, length, staff, hidden=staff in drawn_on)]
+        for layer, strand in enumerate(on_staff or [silence], 1):
+            yield Lane(staff, layer, tuple(_written(_filled(strand, staff, length), bar.meter)))
 
 
 def _in_order(chords: Sequence[Chord]) -> list[Chord]:
@@ -134,14 +133,17 @@ def _gap(start: Fraction, end: Fraction, staff: int) -> list[Chord]:
     return [Chord("", a, b - a, staff, hidden=True) for a, b in pairwise(times)]
 
 
-def _written(chords: list[Chord], length: Fraction) -> Iterator[Chord]:
+def _written(chords: list[Chord], meter: Meter | None) -> Iterator[Chord]:
     """The chords with values that match their durations, and with each tuplet's ends marked."""
-    chords = [_consistent(chord, length) for chord in chords]
+    if len(chords) == 1 and chords[0].is_rest and not chords[0].value and meter and chords[0].end == meter.length:
+        yield chords[0]
+        return
+    chords = [_consistent(chord) for chord in _paired(chords)]
     groups = {group[0]: group[-1] for group in tuplet_groups(chords)}
     at = 0
     while at < len(chords):
         first, last = chords[at], groups.get(at, at)
-        if first.grace or (first.value is None and first.duration == length):
+        if first.grace:
             yield first
         elif first.tuplet and is_complete(chords[last].end - first.onset, first.tuplet.normal):
             yield from _bracketed(chords[at : last + 1], first.tuplet)
@@ -152,13 +154,23 @@ def _written(chords: list[Chord], length: Fraction) -> Iterator[Chord]:
         at = last + 1
 
 
-def _consistent(chord: Chord, length: Fraction) -> Chord:
+def _paired(chords: list[Chord]) -> list[Chord]:
+    """Without the half of a two-chord tremolo that has no equal partner."""
+    whole: set[int] = set()
+    for at, (first, second) in enumerate(pairwise(chords)):
+        if (first.tremolo_pair, second.tremolo_pair) == ("start", "stop") and first.duration == second.duration:
+            sound = all(c.notes and c.value and not c.tuplet and _counted(c) == c.duration for c in (first, second))
+            whole |= {at, at + 1} if sound and _is_binary(first.onset) else set()
+    return [replace(c, tremolo_pair=None) if c.tremolo_pair and at not in whole else c for at, c in enumerate(chords)]
+
+
+def _consistent(chord: Chord) -> Chord:
     if chord.grace or chord.duration <= 0:
         value = chord.value if chord.value in VALUES else Fraction(1, 2)
         return replace(chord, grace=chord.grace or "acciaccatura", duration=ZERO, value=value, tuplet=None)
     if chord.value in VALUES and _counted(chord) == chord.duration:
         return chord
-    if chord.is_rest and (not chord.id or chord.duration == length or _is_binary(chord.duration)):
+    if chord.is_rest and (not chord.id or _is_binary(chord.duration)):
         return replace(chord, value=None, dots=0, tuplet=None)
     value, dots, tuplet = written_value(chord.duration, chord.tuplet)
     return replace(chord, value=value, dots=dots, tuplet=tuplet, tremolo_pair=None)

@@ -1,0 +1,1 @@
+"""MEI, common music notation."""
