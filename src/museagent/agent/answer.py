@@ -45,3 +45,4 @@ class Answer:
     choice: int | None = None  # from a tool that takes `Choices` and judges them itself; counts from 0
     estimate: bool = False  # inferred, not read from the page
     source: str | None = None  # the knowledge-base entry that is quoted
+    nearest: bool = False  # the value is a measurement, so the nearest number is the right option

@@ -21,7 +21,7 @@ _RIVAL_MARGIN = 0.12  # a tool this close to the best may answer, if only its an
 _MAX_FOCUS_BARS = 8
 
 _FOLLOW_UP = re.compile(
-    r"\W*(?:(?:ok(?:ay)?|so|thanks),? )?(?:and|(?:what|how) about|(?:the )?same|now|then)\b(?: about\b)?", re.I
+    r"^\W*(?:(?:ok(?:ay)?|so|thanks),? )?(?:and|(?:what|how) about|(?:the )?same|now|then)\b(?: about\b)?", re.I
 )
 _THE_BAR_WHERE = re.compile(
     r"\b(?:in|of|at) the (first |last )?(?:bar|measure) (?:with|where|that has|which has|that contains|containing|"
@@ -54,6 +54,8 @@ class BuiltinController:
     def reply(self, question: Question, context: Context, focus: Focus) -> Reply:
         question = self._without_file_names(question, context)
         mended = replace(question, text=self.router.mended(question.text))
+        if mended != question and self.router.recognised(question, has_music=context.has_music):
+            mended = question  # "dolente" is no slip
         try:
             for attempt in dict.fromkeys((mended, question)):
                 if reply := self._reply(attempt, context, focus):
@@ -62,11 +64,14 @@ class BuiltinController:
             return Reply(str(error), answered=False, focus=focus)
         return Reply(self._declined(mended, context), answered=False, focus=focus)
 
+    def rank(self, question: Question, context: Context) -> list[Candidate]:
+        return self.router.rank(question, has_music=context.has_music, has_recording=bool(context.recordings))
+
     def _reply(self, question: Question, context: Context, focus: Focus) -> Reply | None:
         if step := self._repeated_step(question, focus):
             return self._run(step, question, context)
         question = self._with_bar_found(question, context, focus)
-        ranked = self.router.rank(question, has_music=context.has_music)
+        ranked = self.rank(question, context)
         if ranked[0].unexplained and (reply := self._in_parts(question, context, focus, ranked[0].score)):
             return reply
         reply = self._routed(question, context, focus, ranked)
@@ -157,7 +162,7 @@ class BuiltinController:
         if not (found := _THE_BAR_WHERE.search(question.text)):
             return question
         inner = Question(f"Which bar has the {found[1] or ''}{found[2]}?")
-        reply = self._routed(inner, context, focus, self.router.rank(inner, has_music=context.has_music))
+        reply = self._routed(inner, context, focus, self.rank(inner, context))
         if not (reply and reply.evidence):
             raise CannotAnswer(reply.answer if reply else f"I cannot tell which bar has {found[2]}.")
         return replace(question, text=question.text.replace(found[0], f"in bar {reply.evidence[0].bar}"))
@@ -169,7 +174,7 @@ class BuiltinController:
                 Question(text, abc=question.abc)
                 for text in (question.text[: joint.start()], question.text[joint.end() :])
             ]
-            ranks = [self.router.rank(half, has_music=context.has_music) for half in halves]
+            ranks = [self.rank(half, context) for half in halves]
             best = [ranked[0] for ranked in ranks]
             if best[0].tool is best[1].tool or min(c.score for c in best) <= max(whole, CONFIDENT + 0.1):
                 continue
@@ -198,9 +203,7 @@ class BuiltinController:
         for letter, option in zip(ascii_uppercase, question.choices, strict=False):
             claim = Question(f"and {option}", ("True", "False"), question.abc)
             try:
-                replies[letter] = self._routed(
-                    claim, context, shared, self.router.rank(claim, has_music=context.has_music)
-                )
+                replies[letter] = self._routed(claim, context, shared, self.rank(claim, context))
             except CannotAnswer:
                 continue
         found = [(letter, reply) for letter, reply in replies.items() if reply and reply.verdict is wanted]
@@ -219,8 +222,8 @@ class BuiltinController:
         return replace(question, text=text)
 
     def _declined(self, question: Question, context: Context) -> str:
-        ranked = self.router.rank(question, has_music=context.has_music)
-        near = [c.tool for c in ranked if context.has_music or not c.tool.takes_scope][:3]
+        ranked = self.rank(question, context)
+        near = [c.tool for c in ranked if c.tool.can_run(context)][:3]
         examples = listed((f"“{tool.examples[0]}”" for tool in near), last=" or ")
         return f"I cannot answer that. I can answer questions such as {examples}"
 

@@ -1,6 +1,6 @@
 """The files that a question may use. Tools reach nothing else but the library."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -36,7 +36,15 @@ class Sheet:
 class Context:
     """Attached files, each loaded when first needed. Pictures are the pages of one score; other files stand alone."""
 
-    def __init__(self, files: Sequence[Path] = (), *, abc: str = "", progress: loading.Progress | None = None) -> None:
+    def __init__(
+        self,
+        files: Sequence[Path] = (),
+        *,
+        abc: str = "",
+        progress: loading.Progress | None = None,
+        may_read: Callable[[Path], bool] = lambda path: True,
+    ) -> None:
+        self.may_read = may_read  # which of the library's files tools may open or name
         self.files = tuple(files)
         self.abc = abc
         self.progress = progress

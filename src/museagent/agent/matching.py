@@ -39,8 +39,10 @@ def terms_of(value: object) -> list[Term]:
     for term in read_terms(str(value), terse=True):
         if term.kind == "bars":
             terms += [Term("number", n) for bars in term.value for n in dict.fromkeys((bars.first, bars.last))]
-        elif term.kind == "word" and term.text.lower() in ("treble", "bass"):
+        elif term.text.lower() in ("treble", "bass"):
             terms.append(Term("clef", term.text.lower()))
+        elif term.kind == "value" and terms and terms[-1].kind == "number" and terms[-1].value in range(2, 17):
+            terms += [term] * int(terms[-1].value)  # "three crotchets"
         elif term.kind != "filler":
             terms.append(term)
     return terms
@@ -126,7 +128,7 @@ def _alike(want: Term, offer: Term) -> float:
         case (NoteName(), Tonality()) | (Tonality(), NoteName()):
             note, chord = (a, b) if isinstance(a, NoteName) else (b, a)
             quality = "major" if note.octave is None else str(note.octave)
-            return 0.85 * (note[:2] == chord.root[:2] and quality == chord.quality)
+            return 0.96 * (note[:2] == chord.root[:2] and quality == chord.quality)
         case Tonality(), Tonality():
             return 0.8 * (a[:2] == b[:2] and None in (a.bass, b.bass))
         case NoteValue(), NoteValue():

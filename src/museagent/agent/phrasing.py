@@ -24,12 +24,12 @@ TUPLET_NAMES = {2: "duplet", 3: "triplet", 4: "quadruplet", 5: "quintuplet", 6: 
 _DOTS = ("", "dotted ", "double-dotted ", "triple-dotted ")
 
 
-def listed(items: Iterable[object], *, limit: int = MAX_LISTED, last: str = " and ") -> str:
+def listed(items: Iterable[object], *, limit: int = MAX_LISTED, between: str = ", ", last: str = " and ") -> str:
     """As in "a, b and c"."""
     words = [str(item) for item in items]
     if len(words) > limit:
-        return f"{', '.join(words[:limit])} and {len(words) - limit} more"
-    return last.join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+        return f"{between.join(words[:limit])} and {len(words) - limit} more"
+    return last.join(filter(None, (between.join(words[:-1]), *words[-1:])))
 
 
 def counted(count: float, noun: str, plural: str | None = None) -> str:

@@ -24,7 +24,7 @@ _OPEN = re.compile(
     re.I,
 )
 _ASKS_TRUTH = re.compile(
-    r"\b(?:true or false|yes or no|whether|(?:me|check|know|wonder(?:ing)?) if)\b|\b(?:right|correct|true)\?$", re.I
+    r"\b(?:true or false|yes or no|whether|(?:me|check|know|wonder(?:ing)?) if)\b|, (?:right|correct|true)\?$", re.I
 )
 _TRUTH = re.compile(r"\W*(?:(yes|true|correct|t$|y$)|(no(?=\W*$|[,.;:] | [-–—(])|false|incorrect|f$|n$))\b", re.I)
 
@@ -82,7 +82,11 @@ class Question:
         text = _POLITE.sub("", self.text).strip()
         if self.is_inverted or _ASKS_TRUTH.search(text):
             return True
-        has_verb = re.search(rf"\b(?:{_AUXILIARIES}|\w+s(?= (?:an?|the|no|on|in|with|from)\b))\b.*\w", text, re.I)
+        has_verb = re.search(
+            rf"\b(?:{_AUXILIARIES}|\w+s(?= (?:an?|the|no|on|in|with|from)\b))\b.*\w|^(?:the|bar|measure) .*\.$",
+            text,
+            re.I,
+        )
         return bool(has_verb) and not _OPEN.search(text) and not re.search(r"(?:\bis|\bare|_|:)\W*$", text)
 
     @cached_property

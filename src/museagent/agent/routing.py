@@ -8,7 +8,7 @@ known one, but about something else, is declined.
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 
@@ -20,8 +20,10 @@ from museagent.agent.tool import Tool, all_tools
 from museagent.api.loading import source_version
 from museagent.store.cache import remembered
 
-CONFIDENT = 0.56  # the least score on which a tool is run
+CONFIDENT = 0.58  # the least score on which a tool is run
+_SURE = 0.95
 _UNKNOWN_WEIGHT = 2.6
+_OFF_SUBJECT = 0.7  # on the score of a tool that has never seen the very thing that is asked for
 _SLOT_WEIGHT = 2.4
 _CLAIM_SHARE = 0.4  # of its weight, for a value that a yes-or-no question offers for checking
 _PLAIN_WEIGHTS = {
@@ -36,7 +38,7 @@ _PLAIN_WEIGHTS = {
     "<clef>": 1.2,
 }
 _POSITIONS = {1: "first", -1: "last"}
-_OWN_TOKEN = ("word", "category", "sign")
+_OWN_TOKEN = ("word", "subject", "category", "sign")
 
 Token = tuple[str, str]  # the kind of term, and what stands for it
 
@@ -74,9 +76,14 @@ class Router:
         """The text with its slips of typing put right."""
         return mend(text, self._words, self._knows)
 
-    def rank(self, question: Question, *, has_music: bool) -> list[Candidate]:
+    def recognised(self, question: Question, *, has_music: bool) -> bool:
+        """Whether a tool that judges for itself is sure of this wording."""
+        return any(tool.recognises and tool.recognises(question, has_music) >= _SURE for tool in self.tools.values())
+
+    def rank(self, question: Question, *, has_music: bool, has_recording: bool = False) -> list[Candidate]:
         tokens = _tokens(question)
         ranked = [self._judge(tool, tokens, question, has_music) for tool in self.tools.values()]
+        ranked = [replace(c, score=c.score * _hearing_share(c.tool, question, has_recording)) for c in ranked]
         return sorted(ranked, key=lambda candidate: -candidate.score)
 
     def claimed_words(self, question: Question, tool: Tool) -> list[Term]:
@@ -97,6 +104,8 @@ class Router:
         return self._weights.get(token, _SLOT_WEIGHT if token[0] == "@" else _UNKNOWN_WEIGHT)
 
     def _judge(self, tool: Tool, tokens: list[Token], question: Question, has_music: bool) -> Candidate:
+        if tool.recognises:
+            return Candidate(tool, tool.recognises(question, has_music), ())
         view = _view([token for token in tokens if token[0] != "name" or token[1] in self._weights], tool)
         seen = self._seen[tool.name]
         weights = {token: self._weight(token) for token in view}
@@ -119,7 +128,9 @@ class Router:
             overlap = 2 * shared / (total + sum(map(self._weight, own)))
             order = 2 * len(pairs.intersection(pairwise(example))) / max(1, len(pairs) + len(example) - 1)
             likeness = max(likeness, 0.9 * overlap + 0.1 * order)
-        score = 0.5 * coverage + 0.5 * likeness
+        score = math.sqrt(coverage * likeness)
+        if any(kind in ("subject", "head") and token in unexplained for kind, token in tokens):
+            score *= _OFF_SUBJECT
         if tool.takes_scope and not has_music:
             score *= 0.95 if question.points_at_music else 0.75
         elif not tool.injected and has_music:
@@ -147,11 +158,21 @@ def learn(tool: Tool) -> _Learned:
     )
 
 
+def _hearing_share(tool: Tool, question: Question, has_recording: bool) -> float:
+    """ "Is bar 3 fast?" asks about the playing if there is some, and otherwise about the page."""
+    if tool.takes_recording:
+        return 1.05 if has_recording else 0.95 if question.has("recording") else 0.75
+    return 0.8 if has_recording and question.has("recording") else 1.0
+
+
 def _tokens(question: Question) -> list[Token]:
     tokens: list[Token] = [("form", "<polar>")] if question.is_polar else []
+    head = next((n + 1 for n, term in enumerate(question.terms) if term.value in ("what", "count")), None)
     for position, term in enumerate(question.terms):
         if term.kind == "word" and term.text.istitle() and term.value == stem(term.text.lower()) and position:
             tokens += [("capital", "<name>"), ("name", term.value)]
+        elif term.kind == "word" and position == head:
+            tokens.append(("head", term.value))
         elif term.kind in _OWN_TOKEN:
             tokens.append((term.kind, term.value))
         elif term.kind in ("edge", "ordinal"):

@@ -30,6 +30,11 @@ def read_thing(question: Question) -> str | None:
     names = [
         _value_name(t.value) if t.kind == "value" else str(t.value) for t in question.terms if t.kind in THING_KINDS
     ]
+    for words, name in (
+        ("slow(?:s|ing)? down|gets? slower", "ritardando"),
+        ("speed(?:s|ing)? up|gets? faster", "accelerando"),
+    ):
+        names += [name] * question.says(words)
     return ", ".join("tempo change" if name == "pace" else name for name in names) or None
 
 

@@ -11,6 +11,7 @@ sees through synonyms, bar numbers, hands and the names of notes, chords and key
 vocabulary and form, not in those. A parameter is one of:
 
 - `Passage`: the score, and the bars, staves and voice that were asked about.
+- `Recording`: the attached take, graded, and the same bars.
 - `Context`: the attached files and the conversation.
 - `Annotated[T, Slot(...)]`, where JSON can hold T. A language model passes it; the built-in controller calls the
   slot's `read`. A tool is passed over when a slot with no default reads None.
@@ -28,14 +29,17 @@ from museagent.agent.answer import Answer
 from museagent.agent.context import Context
 from museagent.agent.passage import Passage, select
 from museagent.agent.question import Question
+from museagent.agent.recording import Recording
 from museagent.agent.scope import Scope
+
+Recogniser = Callable[[Question, bool], float]  # given a question, and whether there is music
 
 TOOL_PACKAGES = ("tools", "theory_tools")  # modules and packages here whose names start so
 
 
 @dataclass(frozen=True, slots=True)
 class Slot:
-    """A tool's argument: what it means, and how to find it in a question."""
+    """A tool's argument: what it means, and how to find it in a question. With no description, models do not see it."""
 
     description: str
     read: Callable[[Question], Any]
@@ -64,6 +68,7 @@ class Tool:
     examples: tuple[str, ...]
     parameters: tuple[Parameter, ...]
     injected: Mapping[str, type]
+    recognises: Recogniser | None = None
 
     @property
     def name(self) -> str:
@@ -78,12 +83,19 @@ class Tool:
         return Passage in self.injected.values()
 
     @property
+    def takes_recording(self) -> bool:
+        return Recording in self.injected.values()
+
+    @property
     def takes_scope(self) -> bool:
-        return self.takes_passage or Scope in self.injected.values()
+        return self.takes_passage or self.takes_recording
 
     @property
     def uses(self) -> frozenset[str]:
         return frozenset().union(*(parameter.slot.uses for parameter in self.parameters))
+
+    def can_run(self, context: Context) -> bool:
+        return bool(context.recordings) if self.takes_recording else context.has_music or not self.takes_passage
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Answer:
         return self.function(*arguments, **keywords)
@@ -92,25 +104,28 @@ class Tool:
         makers = {
             Passage: lambda: select(context.sheet(scope.file), scope),
             Context: lambda: context,
-            Scope: lambda: scope,
+            Recording: lambda: Recording(context, scope),
         }
         return self.function(**{name: makers[kind]() for name, kind in self.injected.items()}, **arguments)
 
 
-def tool(*examples: str) -> Callable[[Callable[..., Answer]], Tool]:
-    """Declare a tool, with questions that it answers."""
+def tool(*examples: str, recognises: Recogniser | None = None) -> Callable[[Callable[..., Answer]], Tool]:
+    """Declare a tool, with questions that it answers.
+
+    A tool whose vocabulary is too wide for examples scores questions itself, from 0 to 1, in `recognises`.
+    """
 
     def declare(function: Callable[..., Answer]) -> Tool:
         parameters, injected = [], {}
         for name, parameter in inspect.signature(function, eval_str=True).parameters.items():
             annotation = parameter.annotation
-            if annotation in (Passage, Context, Scope):
+            if annotation in (Passage, Context, Recording):
                 injected[name] = annotation
             elif slots := [extra for extra in getattr(annotation, "__metadata__", ()) if isinstance(extra, Slot)]:
                 parameters.append(Parameter(name, get_args(annotation)[0], slots[0], parameter.default))
             else:
                 raise TypeError(f"{function.__name__}: {name} is not a Passage, a Context or an Annotated[..., Slot]")
-        return Tool(function, examples, tuple(parameters), injected)
+        return Tool(function, examples, tuple(parameters), injected, recognises)
 
     return declare
 

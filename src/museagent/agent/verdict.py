@@ -44,6 +44,8 @@ def choose(question: Question, answer: Answer, truth: bool | None) -> tuple[int 
         if len(options) == 1 or truth is None:
             return (next(iter(options)), True) if truth is not None else (None, False)
     scores = {n: _option_likeness(answer, option) for n, option in options.items()}
+    if answer.nearest and isinstance(answer.value, int | float) and max(scores.values()) < SAME:
+        scores = {n: _nearness(answer.value, option) for n, option in options.items()}
     agreeing = [n for n, score in scores.items() if score >= AMONG]
     if question.is_negated or question.says("except"):
         others = [n for n in options if n not in agreeing]
@@ -60,6 +62,14 @@ def choose(question: Question, answer: Answer, truth: bool | None) -> tuple[int 
 
 def _find(options: dict[int, str], pattern: re.Pattern[str]) -> int | None:
     return next((n for n, option in options.items() if pattern.match(option)), None)
+
+
+def _nearness(value: float, option: str) -> float:
+    """Agreement within a tenth, or inside a range such as "60-80"."""
+    numbers = [term.value for term in terms_of(option) if term.kind == "number"]
+    if len(numbers) == 2 and numbers[0] <= value <= numbers[1]:
+        return 1.0
+    return max((1 - 5 * abs(number - value) / (abs(value) or 1) for number in numbers), default=0.0)
 
 
 def _is_nothing(value: object) -> bool:
@@ -88,6 +98,8 @@ def _positive_verdict(question: Question, answer: Answer, taken: frozenset[str],
                 return None
             compared = _compared(question, candidate, offered)
             agrees = likeness(candidate, offered) >= (AMONG if question.has("exist") else SAME)
+            if answer.nearest and isinstance(candidate, int | float):
+                agrees = _nearness(candidate, offered[0].text) >= SAME
             kind = "name" if offered[0].kind in ("pitch", "tonality") else offered[0].kind
             checked[kind] = checked.get(kind, False) or (agrees if compared is None else compared)
     if checked:

@@ -88,7 +88,9 @@ PLACES: tuple[Rule, ...] = (
     ),
     rule(rf"\b({NTH})(?:( and | {_TO} )(?:the )?({NTH}))? {_FULL}(?:bar|measure)s?\b(?! ?line)", _ordinal_bars),
     rule(
-        r"\b(?:in|of|during) the (?:pick-? ?up|anacrusis|up-?beat)(?: bar| measure)?", lambda m: _bars(BarRange(0, 0))
+        r"(?:\b(?:in|of|during|on)|(?<=note is)|(?<=pitch is)|(?<=notes are)) the (?:pick-? ?up|anacrusis"
+        r"|up-?beat)(?: bar| measure)?",
+        lambda m: _bars(BarRange(0, 0)),
     ),
     rule(
         r"\b(?:next|following) (?:bar|measure|one)\b|\b(?:bar|measure|one) after(?: that| this| it|(?=[ ?.!]*$))",
@@ -120,7 +122,8 @@ PLACES: tuple[Rule, ...] = (
     rule(rf"\b(?:({_UPPER})|{_LOWER}) (?:piano )?(?:{_STAFF}|clef)\b", lambda m: Term("staff", 1 if m[1] else -1)),
     rule(rf"\b({NTH}) {_STAFF}\b|\b{_STAFF} (\d{{1,2}})\b", lambda m: Term("staff", nth(m[1] or m[2]))),
     rule(
-        rf"\b(treble|bass)(?:[- ]clef)? (?:{_STAFF}|register)\b|\bthe (treble)\b(?![- ]clef| and| or)",
+        rf"\b(treble|bass)(?:[- ]clef)? (?:{_STAFF}|register)\b|\b(?:the )?(treble)\b(?![- ]clef| and| or"
+        r"|[ ?.!]*$(?<=in treble))(?: part| line| voice)?",
         lambda m: Term("part", f"{(m[1] or m[2]).lower()} clef"),
     ),
     rule(
@@ -137,7 +140,7 @@ PLACES: tuple[Rule, ...] = (
     ),
     rule(
         r"\b(?:the|for|solo) (?:piano(?:forte)?|keyboard)\b(?! (?:mark|dynamic|sign))(?: part| accompaniment)?"
-        rf"|\bpiano (?:part|accompaniment|{_STAFF})|\bpianist\b",
+        rf"|\bpiano (?:part|accompaniment|{_STAFF})",
         lambda m: Term("part", "piano"),
     ),
     rule(

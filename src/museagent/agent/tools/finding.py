@@ -24,7 +24,7 @@ _MARKINGS = ("dynamic", "articulation", "ornament", "expression", "tempo", "pace
 def _what_or_notes(question: Question) -> str | None:
     in_chords = question.has("chord") and not question.has("note")
     return read_thing(question) or (
-        "chords" if in_chords else "notes" if question.has("note", "most", "least") else None
+        "chords" if in_chords else "notes" if question.has("note", "most", "least", "more") else None
     )
 
 
@@ -33,7 +33,7 @@ def _edge(question: Question) -> int | None:
 
 
 Countable = Annotated[str, Slot('"notes", "chords", or as for `markings`.', _what_or_notes, THING_KINDS)]
-Edge = Annotated[int | None, Slot("1 for only the very start, -1 for only the very end.", _edge)]
+Edge = Annotated[int | None, Slot("", _edge)]
 OnNote = Annotated[
     bool,
     Slot(
@@ -44,7 +44,7 @@ OnNote = Annotated[
 Played = Annotated[
     bool,
     Slot(
-        "A dynamic still in force counts.",
+        "",
         lambda q: not (q.has("exist", "marking") or q.says("written|printed")) or None,
     ),
 ]
@@ -99,6 +99,8 @@ Leave = Annotated[
     "Does it end with a fermata?",
     "Is there a tie across the barline into bar 6?",
     "Does the tempo change?",
+    "Does the music slow down anywhere?",
+    "Should I speed up in bar 12?",
     "Bar 7 has no rests.",
 )
 def markings(
@@ -181,6 +183,7 @@ def all_markings(passage: Passage, position: Position = None, on_note: OnNote = 
     "Where does the crescendo begin?",
     "Where does the repeat sign come?",
     "Where does the tempo change?",
+    "Where does the score say to slow down?",
     "Locate the first dotted quarter note.",
     "Show me where the accents are.",
     "In which bar is ff used for the first time?",
@@ -194,15 +197,16 @@ def locate(
     what: What,
     position: Position = None,
     in_chord: InChord = False,
-    confirm: Annotated[
-        bool, Slot("Check that the nth of the piece is in these bars.", lambda q: q.is_polar or None)
-    ] = False,
+    edge: Edge = None,
+    confirm: Annotated[bool, Slot("", lambda q: q.is_polar or None)] = False,
     absent: Annotated[
         bool, Slot("The bars without it.", lambda q: (q.is_negated and not q.is_polar and not q.choices) or None)
     ] = False,
 ) -> Answer:
     """The bars where a note, value or sign occurs."""
     thing = Thing.parse(what)
+    if confirm and edge and not thing.tags:
+        raise WrongTool("That asks for the first or last note.")
     claimed = passage.bar_indices if confirm and position and passage.scope.bars else None
     if claimed:
         passage = select(passage.sheet, replace(passage.scope, bars=()))
@@ -363,7 +367,7 @@ def compare_staves(
     ] = None,
     hand: Annotated[
         str | None,
-        Slot("The hand that is said to win.", lambda q: next(iter(q.values("hand")), None) if q.is_polar else None),
+        Slot("", lambda q: next(iter(q.values("hand")), None) if q.is_polar else None),
     ] = None,
 ) -> Answer:
     """Which hand, staff or part has a note or sign, or has more of them."""

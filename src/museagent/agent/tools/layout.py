@@ -59,9 +59,7 @@ def bar_count(
     passage: Passage,
     with_pickup: WithPickup = None,
     played: Played = False,
-    pasted: Annotated[
-        bool, Slot("Count every bar that is written, as in a tune book.", lambda q: bool(q.abc) or None)
-    ] = False,
+    pasted: Annotated[bool, Slot("", lambda q: bool(q.abc) or None)] = False,
 ) -> Answer:
     """How many bars there are."""
     score = passage.score
@@ -107,7 +105,7 @@ def pickup(
     full: Annotated[
         bool,
         Slot(
-            "Ask instead whether the first bar is full.",
+            "",
             lambda q: (q.says("down-? ?beat|full|complete|first beat") and not q.has("pickup")) or None,
         ),
     ] = False,

@@ -174,7 +174,9 @@ def key_signature(
     if sign and key.fifths * (1 if sign == "sharp" else -1) <= 0:
         return Answer(f"{text} So it has no {sign}s.", 0, evidence, (signature_name(key.fifths),))
     also = (*names, abs(key.fifths), "sharps" if key.fifths > 0 else "flats" if key.fifths else "neither")
-    if count or sign:
+    if sign and not count:
+        return Answer(text, frozenset(map(str, tones)), evidence, (abs(key.fifths), signature_name(key.fifths)))
+    if count:
         return Answer(text, abs(key.fifths), evidence, (signature_name(key.fifths), *names))
     return Answer(text, signature_name(key.fifths), evidence, also)
 
@@ -212,15 +214,9 @@ def clefs(
     wanted: Wanted = None,
     count: Counting = False,
     position: Position = None,
-    every: Annotated[
-        bool, Slot("Whether all staves have the clef.", lambda q: q.says("both|all|every") or None)
-    ] = False,
-    polar: Annotated[
-        bool, Slot("Only whether a staff has it.", lambda q: (q.is_polar and not q.values("number")) or None)
-    ] = False,
-    ever: Annotated[
-        bool, Slot("Anywhere, not just at the start.", lambda q: q.has("exist", "play") or q.says("ever") or None)
-    ] = False,
+    every: Annotated[bool, Slot("", lambda q: q.says("both|all|every") or None)] = False,
+    polar: Annotated[bool, Slot("", lambda q: (q.is_polar and not q.values("number")) or None)] = False,
+    ever: Annotated[bool, Slot("", lambda q: q.has("exist", "play") or q.says("ever") or None)] = False,
 ) -> Answer:
     """The clef of each staff, which staves have a clef, and where clefs change."""
     score = passage.score
@@ -274,9 +270,7 @@ def clefs(
     "What does the L: field say?",
     "Is the unit note length 1/8?",
 )
-def unit_note_length(
-    passage: Passage, abc: Annotated[str, Slot("The ABC, if it was pasted.", lambda question: question.abc)] = ""
-) -> Answer:
+def unit_note_length(passage: Passage, abc: Annotated[str, Slot("", lambda question: question.abc)] = "") -> Answer:
     """The unit note length (L:) of a tune in ABC."""
     paths = [path for path in passage.sheet.paths if path.suffix.lower() == ".abc"]
     text = abc or (paths[0].read_text(encoding="utf-8", errors="replace") if paths else "")

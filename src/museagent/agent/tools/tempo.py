@@ -91,6 +91,11 @@ def tempo(
             + "."
         )
     evidence = passage.evidence([index, *(i for i, _ in later[:8])])
+    changes = [] if passage.all_bars or metronome else [o for o in occurrences(passage) if "pace" in o.tags]
+    if changes and index not in passage.bar_indices:
+        names = listed(dict.fromkeys(item.name for item in changes))
+        evidence = passage.evidence(item.bar_index for item in changes) + evidence
+        return Answer(f"In {passage.label} it is marked “{names}”. {text}", Text(names), evidence, (names, Text(words)))
     rates = (beat, rate.per_minute) if rate else ()
     if metronome or not words:
         return Answer(text, rate.per_minute if rate else (), evidence, rates)
@@ -123,7 +128,7 @@ def playing_time(passage: Passage, per_minute: Rate = None) -> Answer:
     length = f"{counted(seconds // 60, 'minute')} " * (seconds >= 60) + f"{seconds % 60} seconds"
     repeats = ", with its repeats" * (len(order) > len(bars))
     text = f"In strict time {passage.label} takes about {length}{repeats}."
-    return Answer(text, seconds, passage.evidence([min(rates)]), estimate=True)
+    return Answer(text, seconds, passage.evidence([min(rates)]), estimate=True, nearest=True)
 
 
 @tool(

@@ -1,0 +1,1 @@
+"""The agent's tools as an MCP server. It needs the "mcp" extra."""
