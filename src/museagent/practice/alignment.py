@@ -12,12 +12,14 @@ from museagent.practice.matching import Clock, Slot, match_notes
 from museagent.practice.results import OtherPieceError
 from museagent.practice.route import Run, find_runs
 from museagent.practice.states import States, build_states
-from museagent.practice.viterbi import decode
+from museagent.practice.viterbi import LOST, LOST_NOTE, decode
 from museagent.score import Performance, PlayedNote
 
 MAX_NOTES = 60_000
 MIN_NOTES = 3
 GOOD_COST_PER_NOTE = 1.8
+EVIDENCE_PER_NOTE, EVIDENCE_AT_LEAST = 0.8, 6.0  # by which following the score must beat being lost
+SHIFT_GAIN = 0.7  # a transposition must cut the cost to this share
 SHIFT_SAMPLE_NOTES = 120
 SHIFTS = (12, -12, 24, -24, *range(-7, 0), *range(1, 8))
 
@@ -47,14 +49,16 @@ def align(chart: Chart, performance: Performance, *, assigned: Collection[int] |
     shift = _likeliest_shift(states, pitches, onsets) if cost > GOOD_COST_PER_NOTE * len(notes) else 0
     if shift:
         moved = decode(states, pitches - shift, onsets)
-        if moved[2] < 0.7 * cost:
+        if moved[2] < SHIFT_GAIN * cost:
             path, moves, cost = moved
             notes = tuple(replace(note, pitch=note.pitch - shift) for note in notes)
         else:
             shift = 0
+    followed = int((path != LOST).sum())
+    convincing = LOST_NOTE * len(notes) - cost >= EVIDENCE_PER_NOTE * followed + EVIDENCE_AT_LEAST
     runs = find_runs(chart, states, path, moves)
     slots, clocks = match_notes(chart, runs, notes) if runs else ([], [])
-    if not _is_this_piece(runs, slots, len(notes)):
+    if not convincing or not _is_this_piece(runs, slots, len(notes)):
         raise OtherPieceError("this sounds like another piece: the take does not follow the score, so it is not graded")
     ornaments = ornament_notes(slots, clocks, notes)
     wrong = wrong_notes(slots, notes, loose_notes(slots, notes) - ornaments.keys())
@@ -67,7 +71,9 @@ def align(chart: Chart, performance: Performance, *, assigned: Collection[int] |
 def _likeliest_shift(states: States, pitches: np.ndarray, onsets: np.ndarray) -> int:
     start = max(len(pitches) - SHIFT_SAMPLE_NOTES, 0) // 2
     sample = slice(start, start + SHIFT_SAMPLE_NOTES)
-    return min((0, *SHIFTS), key=lambda shift: decode(states, pitches[sample] - shift, onsets[sample])[2])
+    costs = {shift: decode(states, pitches[sample] - shift, onsets[sample])[2] / SHIFT_GAIN for shift in SHIFTS}
+    costs[0] = decode(states, pitches[sample], onsets[sample])[2]
+    return min(costs, key=costs.__getitem__)
 
 
 def _is_this_piece(runs: list[Run], slots: list[Slot], played: int) -> bool:

@@ -142,7 +142,7 @@ def _add_extra(playing: Playing, hearing: Hearing, check: PitchCheck, index: int
     attempt = playing.attempt_at(run, playing.alignment.clocks[run].position_at(note.onset + 0.06))
     nearest = min(
         attempt.slots,
-        key=lambda slot: abs(slot.time - note.onset) * 20 + abs(slot.written.midi - note.pitch),
+        key=lambda slot: abs(slot.time - note.onset) * 8 + abs(slot.written.midi - note.pitch),
         default=None,
     )
     name = spell(note.pitch, playing.key_of(nearest) if nearest else Key())
@@ -170,7 +170,7 @@ def _add_extra(playing: Playing, hearing: Hearing, check: PitchCheck, index: int
             break
     else:
         if nearest and nearest.written.midi == note.pitch:
-            finding = replace(finding, text=f"{name} struck twice", cause="notes struck twice")
+            finding = replace(finding, text=f"{name} struck again", cause="notes struck again")
         elif nearest and abs(nearest.written.midi - note.pitch) <= 2 and abs(nearest.time - note.onset) < 0.08:
             finding = replace(
                 finding, text=f"{name} caught beside {nearest.written.pitch}", cause="two keys caught at once"

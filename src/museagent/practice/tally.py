@@ -165,6 +165,6 @@ def _reasons(findings: Sequence[Finding]) -> tuple[str, ...]:
 
 def describe(finding: Finding) -> str:
     """A finding with its place in the bar: "F4 for F♯4 (right hand, beat 2)"."""
-    if finding.kind in ("tempo", "unsteady", "together", "skip"):
+    if finding.kind in ("tempo", "unsteady", "together", "dynamics", "skip"):
         return finding.text
     return f"{finding.text} ({f'{finding.hand} hand, ' if finding.hand else ''}beat {finding.beat:g})"
