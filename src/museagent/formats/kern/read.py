@@ -10,7 +10,7 @@ from typing import Any
 from museagent.formats.chord_symbols import SUFFIXES
 from museagent.formats.draft import ODD_KEY, PERCUSSION, ZERO, BarDraft, Draft
 from museagent.formats.kern.spines import Spine, open_spines, rearranged
-from museagent.formats.kern.tokens import Token, kern_value, parse_token
+from museagent.formats.kern.tokens import OCTAVES, Token, kern_value, parse_token
 from museagent.formats.problems import FormatError
 from museagent.formats.tuplets import mark_tuplets
 from museagent.formats.words import DYNAMIC, words_mark
@@ -18,7 +18,6 @@ from museagent.score import Chord, Clef, ClefChange, Key, KeyChange, Lyric, Mark
 from museagent.score.accidentals import with_accidentals
 from museagent.score.pitch import ORDER_OF_SHARPS
 
-OCTAVES = {"8va": 1, "8ba": -1, "15ma": 2, "15ba": -2}
 _MODES = {"dor": "dorian", "phr": "phrygian", "lyd": "lydian", "mix": "mixolydian", "aeo": "aeolian", "loc": "locrian"}
 _KNOWN_SPINES = ("**kern", "**dynam", "**dyn", "**text", "**silbe", "**fing", "**mxhm", "**jazz", "**recip")
 
@@ -66,7 +65,7 @@ class _Reader:
         for bar in self.draft.bars:
             bar.chords = mark_tuplets(sorted(bar.chords, key=lambda chord: (chord.staff, chord.voice)))
         if self.heading_tempo and self.draft.bars:
-            _add_words(self.draft.bars[0], replace(words_mark(self.heading_tempo, ZERO, 1), kind="tempo"))
+            _add_words(self.draft.bars[0], _tempo(self.heading_tempo, ZERO))
         return with_accidentals(self.draft.finish())
 
     def _read_line(self, at: int, line: str) -> None:
@@ -109,9 +108,9 @@ class _Reader:
             elif code in ("OTL", "OPR", "OPS", "ONM", "SCT", "ODE", "LYR"):
                 draft.credits.append(value)
             elif code == "OMD" and (not self.index or not self.spines):
-                self.heading_tempo = value if not self.index or not self.heading_tempo else self.heading_tempo
+                self.heading_tempo = (self.index and self.heading_tempo) or value
             elif code == "OMD":
-                _add_words(self.bar, replace(words_mark(value, self.now, 1), kind="tempo"))
+                _add_words(self.bar, _tempo(value, self.now))
         elif found := re.match(r"!!(LO:[LP]B|linebreak|pagebreak)", line):
             if self.index and not self.now:
                 self.bar.starts = "page" if found[1] in ("LO:PB", "pagebreak") else "line"
@@ -316,6 +315,10 @@ def _layout_text(token: str) -> list[tuple[str, bool]]:
         return []
     text = html.unescape(found[1]).replace("\\n", " ").strip()
     return [(text, ":b:" not in token)] if text else []
+
+
+def _tempo(text: str, onset: Fraction) -> Mark:
+    return replace(words_mark(text, onset, 1), kind="tempo")
 
 
 def _add_words(bar: BarDraft, mark: Mark) -> None:

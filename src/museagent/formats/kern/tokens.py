@@ -19,6 +19,7 @@ ARTICULATIONS = {
     "u": "down-bow",
 }
 ORNAMENTS = {"T": "trill-mark", "M": "inverted-mordent", "W": "mordent", "S": "turn", "$": "inverted-turn"}
+OCTAVES = {"8va": 1, "8ba": -1, "15ma": 2, "15ba": -2}
 
 _RECIP = re.compile(r"(\d{1,9})(?:%(\d{1,9}))?")
 _PITCH = re.compile(r"(([a-gA-G])\2*)(#+|-+|n)?(X?)([<>]?)")

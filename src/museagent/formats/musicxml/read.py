@@ -29,7 +29,8 @@ def read_musicxml(root: Element) -> Score:
     read_heading(root, draft)
     names = {item.get("id"): item.findtext("part-name") or "" for item in root.iterfind("part-list/score-part")}
     for part_id, measures in _parts(root):
-        staves = [int(item.text or 1) for _, content in measures for item in content.iter("staves")]
+        named = {item.text or "" for _, content in measures for item in content.iter("staves", "staff")}
+        staves = [int(text[:4]) for text in map(str.strip, named) if text.isdecimal()]
         draft.add_part(max([1, *staves]), names.get(part_id, ""))
         reader = _PartReader(draft)
         for index, (measure, content) in enumerate(measures):

@@ -1,0 +1,171 @@
+"""The notes of an MEI measure."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any
+
+from museagent.formats.draft import MICROTONES, PERCUSSION, TABLATURE, ZERO, Draft
+from museagent.formats.mei.names import ALTERS, ARTICULATIONS, SYLLABLES, VALUES, XML_ID
+from museagent.formats.xml import Element
+from museagent.score import Chord, Lyric, Note, Pitch, Tuplet
+from museagent.score.notes import dotted
+
+_CHOICES = ("app", "choice", "subst")
+_UNREAD = ("del", "annot")
+
+
+def children(element: Element) -> Iterator[Element]:
+    """What an element holds, with one reading of each editorial choice."""
+    for child in element:
+        if child.tag in _CHOICES:
+            preferred = [option for option in child if option.tag in ("lem", "corr", "reg", "add", "expan")]
+            yield from (found for option in (preferred or list(child))[:1] for found in children(option))
+        elif child.tag not in _UNREAD:
+            yield child
+
+
+def setting(element: Element, name: str, holder: str) -> str | None:
+    """An attribute, given on the element or on a child such as <accid>."""
+    return element.get(name) or next((found for child in element.iter(holder) if (found := child.get(name))), None)
+
+
+@dataclass(slots=True)
+class Layer:
+    """Reads one <layer>. A note whose accidental is not stated goes into `unspelled`, for the key and bar to settle."""
+
+    draft: Draft
+    staves: dict[str, int]
+    staff: int
+    voice: int
+    default_dur: str
+    tuplet_spans: dict[str, tuple[str, int, int]]  # by first id: the last id and the ratio
+    unspelled: set[str]
+    now: Fraction = ZERO
+    chords: list[Chord] = field(default_factory=list)
+    signs: list[tuple[Fraction, Element]] = field(default_factory=list)  # clefs, keys, meters and repeats of a bar
+    spanned: tuple[str, int, int] | None = None
+
+    def read(self, parent: Element, inherited: dict[str, Any]) -> None:
+        for element in children(parent):
+            tag, first = element.tag, len(self.chords)
+            if tag in ("note", "chord", "rest", "space", "mRest", "mSpace", "multiRest", "tabGrp"):
+                self._read_event(element, inherited)
+            elif tag in ("clef", "keySig", "meterSig", "mRpt"):
+                self.signs.append((self.now, element))
+            elif tag == "tuplet":
+                self.read(element, inherited | {"tuplet": _nested(inherited.get("tuplet"), *_ratio(element))})
+            elif tag == "graceGrp":
+                self.read(element, inherited | {"grace": element.get("grace", "acc")})
+            elif tag in ("bTrem", "fTrem"):
+                unit = VALUES.get(element.get("unitdur", "32"), Fraction(1, 8))
+                self.read(element, inherited | {tag: unit.denominator.bit_length() - 1})
+                for at, end in (
+                    zip(range(first, len(self.chords)), ("start", "stop"), strict=False) if tag == "fTrem" else ()
+                ):
+                    self.chords[at] = replace(self.chords[at], tremolo_pair=end)  # type: ignore[arg-type]
+            elif tag in ("beatRpt", "halfmRpt", "mRpt2", "multiRpt"):
+                self.draft.warn("signs that repeat a beat or several bars are left out")
+            else:
+                self.read(element, inherited)
+                if tag == "beam":
+                    self._beam(first)
+
+    def _beam(self, first: int) -> None:
+        members = range(first, len(self.chords))
+        main = [at for at in members if not self.chords[at].grace] or list(members)
+        for at in main if len(main) > 1 else ():
+            beam: Any = "begin" if at == main[0] else "end" if at == main[-1] else "continue"
+            self.chords[at] = replace(self.chords[at], beam=beam)
+
+    def _read_event(self, element: Element, inherited: dict[str, Any]) -> None:
+        tag = element.tag
+        heads = [element] if tag == "note" else list(element.iter("note"))
+        ids = [item.get(XML_ID, "") for item in (element, *heads)]
+        self.spanned = next((self.tuplet_spans[name] for name in ids if name in self.tuplet_spans), self.spanned)
+        tuplet = inherited.get("tuplet") or (self.spanned and Tuplet(*self.spanned[1:]))
+        self.spanned = None if self.spanned and self.spanned[0] in ids else self.spanned
+        self.default_dur = setting(element, "dur", "note") or self.default_dur
+        if self.default_dur not in VALUES:
+            raise ValueError(f"the duration {self.default_dur} is not in common notation")
+        value, dots = (
+            VALUES[self.default_dur],
+            min(4, int(setting(element, "dots", "note") or len(element.findall("dot")))),
+        )
+        grace = setting(element, "grace", "note") or inherited.get("grace")
+        duration = dotted(value, dots) * (Fraction(tuplet.normal, tuplet.actual) if tuplet else 1)
+        duration = ZERO if grace or tag[0] == "m" else duration / 2 if "fTrem" in inherited else duration
+        staff = self.staves.get(element.get("staff", ""), self.staff)
+        notes = tuple(note for head in heads if (note := self._note(head, staff, element.get("tie", ""))))
+        strokes = inherited.get("bTrem") or inherited.get("fTrem")
+        stem: Any = element.get("stem.dir")
+        artics = " ".join(item.get("artic", "") for item in element.iter(tag, "artic")).split()
+        self.chords.append(
+            Chord(
+                self.draft.new_id("c" if notes else "r", None if tag == "note" else ids[0]),
+                self.now,
+                duration,
+                staff,
+                self.voice,
+                notes,
+                *((None, 0, None) if tag[0] == "m" else (value, dots, None if grace else tuplet)),
+                grace=("acciaccatura" if grace == "unacc" else "appoggiatura") if grace else None,
+                cue=element.get("cue") == "true",
+                hidden=tag in ("space", "mSpace") or element.get("visible") == "false" or bool(heads and not notes),
+                stem=stem if stem in ("up", "down") else None,
+                articulations=tuple(dict.fromkeys(ARTICULATIONS[name] for name in artics if name in ARTICULATIONS)),
+                fermata=bool(element.get("fermata")),
+                tremolo=max(1, strokes - value.denominator.bit_length() + 1) if strokes else 0,
+                lyrics=tuple(_lyrics(element)),
+            )
+        )
+        self.now += duration
+
+    def _note(self, head: Element, staff: int, chord_tie: str) -> Note | None:
+        step, octave = head.get("pname", "").upper(), head.get("oct.ges") or head.get("oct")
+        if step not in tuple("ABCDEFG") or not octave:
+            self.draft.warn(
+                TABLATURE.replace("shown as ordinary notes", "left out") if head.get("tab.fret") else PERCUSSION
+            )
+            return None
+        printed, sounding = setting(head, "accid", "accid"), setting(head, "accid.ges", "accid")
+        name = self.draft.new_id("n", head.get(XML_ID))
+        if not (sign := sounding or printed):
+            self.unspelled.add(name)
+        elif sign not in ALTERS:
+            self.draft.warn(MICROTONES)
+        if not 0 <= int(octave) <= 9:
+            raise ValueError(f"{step}{octave} is not a pitch")
+        pitch = Pitch(step, int(octave), ALTERS.get(sign or "n", ALTERS.get((sign or "n")[0], 0)))
+        tie = head.get("tie", chord_tie)
+        staff = self.staves.get(head.get("staff", ""), staff)
+        return Note(name, pitch, staff, "i" in tie or "m" in tie, "t" in tie or "m" in tie, bool(printed))
+
+
+def _ratio(element: Element) -> tuple[int, int]:
+    actual = max(1, int(element.get("num", "3")))
+    return actual, max(1, int(element.get("numbase") or 1 << (actual - 1).bit_length() - 1 if actual > 1 else 1))
+
+
+def tuplet_spans(root: Element) -> dict[str, tuple[str, int, int]]:
+    return {
+        span.get("startid", "#?")[1:]: (span.get("endid", "#")[1:], *_ratio(span))
+        for span in root.iter("tupletSpan")
+        if span.get("endid")
+    }
+
+
+def _nested(outer: Tuplet | None, actual: int, normal: int) -> Tuplet:
+    return Tuplet(outer.actual * actual, outer.normal * normal) if outer else Tuplet(actual, normal)
+
+
+def _lyrics(element: Element) -> Iterator[Lyric]:
+    for syllable in element.iter("syl"):
+        verse = next((verse.get("n", "") for verse in syllable.iterancestors("verse")), "")
+        position: Any = SYLLABLES.get(syllable.get("wordpos", ""), "single")
+        if text := words(syllable):
+            yield Lyric(text, max(1, int(verse[:2])) if verse.isdecimal() else 1, position)
+
+
+def words(element: Element) -> str:
+    return " ".join("".join(map(str, element.itertext())).split())
