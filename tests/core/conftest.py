@@ -8,6 +8,9 @@ from pathlib import Path
 import pytest
 
 from museagent.cli import main
+from museagent.formats import read_score, write_performance
+from museagent.score import Performance, PlayedNote
+from museagent.score.repeats import unfold
 
 
 @dataclass
@@ -21,6 +24,33 @@ class Run:
 def study(tmp_path):
     """Eleven bars for piano, with a little of everything."""
     return Path(shutil.copy(Path(__file__).with_name("study.abc"), tmp_path))
+
+
+def play(score_path, path, *, wrong_in=None, missing_in=None, slow_in=None):
+    """Write a MIDI take at 84 beats a minute. A fault goes on the right hand's first note in the bar that is named."""
+    score = read_score(score_path)
+    notes, now = [], 0.0
+    for index in unfold(score):
+        bar = score.bars[index]
+        beat_s = 60 / 84 * (1.6 if bar.number == slow_in else 1)
+        for chord in bar.chords:
+            first = (chord.staff, chord.onset) == (1, 0)
+            for note in () if chord.grace or (first and bar.number == missing_in) else chord.notes:
+                onset, pitch = now + beat_s * chord.onset, note.pitch.midi + (first and bar.number == wrong_in)
+                notes += [] if note.tied else [PlayedNote(onset, onset + 0.9 * beat_s * chord.duration, pitch)]
+        now += beat_s * bar.length
+    write_performance(Performance(tuple(sorted(notes, key=lambda note: note.onset))), path)
+    return path
+
+
+@pytest.fixture
+def take(study):
+    return play(study, study.with_name("take.mid"), wrong_in=9, missing_in=10, slow_in=2)
+
+
+@pytest.fixture
+def clean_take(study):
+    return play(study, study.with_name("clean.mid"))
 
 
 @pytest.fixture

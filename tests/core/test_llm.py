@@ -78,16 +78,16 @@ def test_the_model_calls_tools_in_steps(server, study, monkeypatch):
     assert "another-server" not in str(server.keys)
 
 
-def test_every_kind_of_question_fits_in_two_requests_and_4000_tokens(server, study):
+def test_every_kind_of_question_fits_in_two_requests_and_4000_tokens(server, study, take):
     for tool in all_tools().values():
         question = Question.parse(tool.examples[0])
         shown = [parameter for parameter in tool.parameters if parameter.slot.description]
         arguments = {parameter.name: parameter.slot.read(question) for parameter in shown}
         server.requests.clear()
         server.script = [(tool.name, arguments), "Done."]
-        ask(tool.examples[0], study, model=server.model)
+        ask(tool.examples[0], [study, take] if tool.takes_recording else study, model=server.model)
         assert tool.name in [offer["function"]["name"] for offer in server.requests[0]["tools"]]
-        assert results(server)[0].startswith("{"), tool.name
+        assert results(server)[0].startswith(('{"result"', '{"estimate"')), tool.name
         assert len(server.requests) == 2 and tokens(server) <= 4000, tool.name
 
 

@@ -21,7 +21,7 @@ performances = st.builds(
     Performance,
     st.lists(played).map(tuple),
     st.lists(st.builds(Pedal, seconds, seconds)).map(tuple),
-    warnings=st.lists(st.text()).map(tuple),
+    warnings=st.lists(st.sampled_from(["", "é♯", "\ud800"])).map(tuple),
 )
 
 

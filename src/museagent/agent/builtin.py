@@ -9,6 +9,7 @@ from museagent.agent.answer import Answer, CannotAnswer, WrongTool
 from museagent.agent.context import Context
 from museagent.agent.language.terms import SCOPE_KINDS
 from museagent.agent.phrasing import listed
+from museagent.agent.profiles import Profile
 from museagent.agent.question import Question
 from museagent.agent.reply import Focus, Reply, with_caveat
 from museagent.agent.routing import CONFIDENT, Candidate, Router, default_router
@@ -67,6 +68,11 @@ class BuiltinController:
     def rank(self, question: Question, context: Context) -> list[Candidate]:
         return self.router.rank(question, has_music=context.has_music, has_recording=bool(context.recordings))
 
+    def nearest(self, question: Question, context: Context) -> list[Profile]:
+        """The tools that have what they need, the likeliest first."""
+        lacking = {"passage": not context.has_music, "recording": not context.recordings}
+        return [c.profile for c in self.rank(question, context) if not lacking.get(c.profile.needs)]
+
     def _reply(self, question: Question, context: Context, focus: Focus) -> Reply | None:
         if step := self._repeated_step(question, focus):
             return self._run(step, question, context)
@@ -86,7 +92,7 @@ class BuiltinController:
             if candidate.score < least:
                 break
             try:
-                step = self._step(candidate.tool, question, focus)
+                step = self._step(candidate.profile.tool, question, focus)
                 reply = step and self._run(step, question, context)
             except CannotAnswer as error:
                 if first or isinstance(error, WrongTool):
@@ -111,9 +117,9 @@ class BuiltinController:
 
     def _repeated_step(self, question: Question, focus: Focus) -> _Step | None:
         """The last question again, with only what this one changes: "and in the left hand?", "and the lowest?"."""
-        tool = self.router.tools.get(focus.tool or "")
-        if not tool:
+        if focus.tool not in self.router.profiles:
             return None
+        tool = self.router.profiles[focus.tool or ""].tool
         rest = Question(_FOLLOW_UP.sub("", question.text))
         news = [term for term in rest.terms if term.kind not in {*SCOPE_KINDS, "clef"}]
         arguments = {n: v for n, v in _read_arguments(tool, rest).items() if v != rest.text}
@@ -137,7 +143,7 @@ class BuiltinController:
         answer = step.tool.run(context, step.scope, step.arguments)
         truth = None
         if question.is_polar:
-            truth = verdict(question, answer, step.tool.uses, self.router.claimed_words(question, step.tool))
+            truth = verdict(question, answer, step.tool.uses, self.router.claimed_words(question, step.tool.name))
         text = answer.text
         if truth is not None:
             words = ("No", "Yes") if question.is_inverted or question.text.endswith("?") else ("False", "True")
@@ -176,7 +182,7 @@ class BuiltinController:
             ]
             ranks = [self.rank(half, context) for half in halves]
             best = [ranked[0] for ranked in ranks]
-            if best[0].tool is best[1].tool or min(c.score for c in best) <= max(whole, CONFIDENT + 0.1):
+            if best[0].profile is best[1].profile or min(c.score for c in best) <= max(whole, CONFIDENT + 0.1):
                 continue
             shared = Focus(scope=read_scope(question, taken=frozenset({"clef"}), near=focus.bars), bars=focus.bars)
             joined = [replace(half, text=f"and {half.text}") for half in halves]
@@ -222,9 +228,8 @@ class BuiltinController:
         return replace(question, text=text)
 
     def _declined(self, question: Question, context: Context) -> str:
-        ranked = self.rank(question, context)
-        near = [c.tool for c in ranked if c.tool.can_run(context)][:3]
-        examples = listed((f"“{tool.examples[0]}”" for tool in near), last=" or ")
+        near = self.nearest(question, context)[:3]
+        examples = listed((f"“{profile.sample}”" for profile in near), last=" or ")
         return f"I cannot answer that. I can answer questions such as {examples}"
 
 

@@ -1,21 +1,24 @@
 """A recording that a question is about, graded against its score."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from museagent.agent.answer import CannotAnswer, Evidence
 from museagent.agent.context import Context
 from museagent.agent.passage import Passage, select
 from museagent.agent.scope import Scope
 from museagent.api import loading
-from museagent.api.grade import grade
-from museagent.api.takes import Take, get_take
-from museagent.practice import Assignment, BarGrade, Finding, Grading, OtherPieceError
 from museagent.score import Performance
-from museagent.store import takes
 from museagent.store.cache import content_key
+
+if TYPE_CHECKING:
+    from museagent.api.takes import Take
+    from museagent.practice import BarGrade, Finding, Grading
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +66,11 @@ class Recording:
 
     def graded(self, path: Path, *, reference: Path | None = None) -> Take:
         """A take that was graded with an assignment or a reference stays as it was graded."""
+        from museagent.api.grade import grade
+        from museagent.api.takes import get_take
+        from museagent.practice import Assignment, OtherPieceError
+        from museagent.store import takes
+
         others = tuple(file for file in self.context.recordings if file not in self.paths)
         score = self.context.sheet(self.scope.file).paths if self.context.written else others or None
         if score and not reference and (stored := takes.find(content_key([path]), content_key(score, None))):

@@ -94,9 +94,6 @@ class Tool:
     def uses(self) -> frozenset[str]:
         return frozenset().union(*(parameter.slot.uses for parameter in self.parameters))
 
-    def can_run(self, context: Context) -> bool:
-        return bool(context.recordings) if self.takes_recording else context.has_music or not self.takes_passage
-
     def __call__(self, *arguments: Any, **keywords: Any) -> Answer:
         return self.function(*arguments, **keywords)
 
@@ -121,6 +118,8 @@ def tool(*examples: str, recognises: Recogniser | None = None) -> Callable[[Call
             annotation = parameter.annotation
             if annotation in (Passage, Context, Recording):
                 injected[name] = annotation
+            elif name in ("where", "files"):
+                raise TypeError(f"{function.__name__}: models are offered a parameter called {name} already")
             elif slots := [extra for extra in getattr(annotation, "__metadata__", ()) if isinstance(extra, Slot)]:
                 parameters.append(Parameter(name, get_args(annotation)[0], slots[0], parameter.default))
             else:
@@ -132,7 +131,7 @@ def tool(*examples: str, recognises: Recogniser | None = None) -> Callable[[Call
 
 @cache
 def all_tools() -> dict[str, Tool]:
-    """Every declared tool, by name. Each question imports all their modules, so these defer heavy imports."""
+    """Every declared tool, by name."""
     package = importlib.import_module("museagent.agent")
     names = [
         f"{package.__name__}.{m.name}"

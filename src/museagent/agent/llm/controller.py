@@ -95,10 +95,9 @@ class ModelController:
     def _offer(self, question: Question, context: Context, focus: Focus) -> list[Tool]:
         router = self._builtin.router
         mended = replace(question, text=router.mended(question.text))
-        ranked = self._builtin.rank(mended, context)
-        names = [c.tool.name for c in ranked if c.tool.can_run(context)][:OFFERED_TOOLS]
+        names = [profile.name for profile in self._builtin.nearest(mended, context)[:OFFERED_TOOLS]]
         names += [focus.tool or "", "bars_as_abc" if context.has_music else ""]
-        return [router.tools[name] for name in dict.fromkeys(names) if name in router.tools]
+        return [router.profiles[name].tool for name in dict.fromkeys(names) if name in router.profiles]
 
     def _wrap(self, tool: Tool, exchange: _Exchange) -> pydantic_ai.Tool[Any]:
         def run(**arguments: Any) -> str:

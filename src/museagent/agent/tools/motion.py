@@ -90,7 +90,7 @@ def interval_in_score(
     "Are there any leaps larger than an octave?",
 )
 def largest_leap(
-    passage: Passage, where: Annotated[bool, flag("The bar is what is wanted.", "where")] = False
+    passage: Passage, locate: Annotated[bool, flag("The bar is what is wanted.", "where")] = False
 ) -> Answer:
     """The widest step from one note to the next, along the top of each staff."""
     leaps = [(single, a, b) for single in by_staff(passage) for a, b in pairwise(strikes(single))]
@@ -99,7 +99,7 @@ def largest_leap(
     single, a, b = max(leaps, key=lambda leap: abs(_top(leap[1]).midi - _top(leap[2]).midi))
     number = passage.score.bars[b[0].bar_index].number
     answer = _interval(single, _top(a), _top(b), [a, b], f"the largest leap in {single.label}, in bar {number}")
-    return Answer(answer.text, number, answer.evidence) if where else answer
+    return Answer(answer.text, number, answer.evidence) if locate else answer
 
 
 @tool(

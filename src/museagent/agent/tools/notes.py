@@ -158,7 +158,7 @@ def extreme_note(
             frozenset({"ordinal", "edge"}),
         ),
     ] = None,
-    where: Annotated[bool, flag("The bar is what is wanted.", "where")] = False,
+    locate: Annotated[bool, flag("The bar is what is wanted.", "where")] = False,
     rank: Annotated[
         int, Slot("2 for the second highest.", lambda q: 2 if q.says("(?:second|2nd)[- ](?:highest|lowest)") else None)
     ] = 1,
@@ -177,7 +177,7 @@ def extreme_note(
     text += f", in {bars_label(numbers)}" * (len({passage.score.bars[i].number for i in passage.bar_indices}) > 1)
     evidence = passage.cite((item.bar_index, item.staff) for item in found)
     hand = staff_label(passage.score, found[0].staff or 1)
-    if where:
+    if locate:
         return Answer(f"{text}.", frozenset(numbers), evidence, (numbers[0],))
     return Answer(f"{text}.", pitch, evidence, (hand, pitch.midi))
 

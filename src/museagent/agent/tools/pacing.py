@@ -158,7 +158,7 @@ def tempo_drift(
 def steadiness(
     recording: Recording,
     unsteady: Annotated[bool, flag("", "unsteady")] = False,
-    where: Annotated[bool, flag("List the unsteady bars.", "where")] = False,
+    locate: Annotated[bool, flag("List the unsteady bars.", "where")] = False,
     reference: Annotated[bool, Slot("", lambda question: question.says("reference"))] = False,
 ) -> Answer:
     """Whether the beat is steady in the recording, and where it is not."""
@@ -173,7 +173,7 @@ def steadiness(
         else ""
     )
     evidence = recording.evidence(bar.bar_index for bar in shaky or attempts[:8])
-    if where:
+    if locate:
         return Answer(f"{text}.", numbers, evidence)
     return Answer(f"{text}.", steady != unsteady, evidence, ("steady" if steady else "unsteady",))
 
