@@ -123,7 +123,11 @@ def _parse_xml(source: bytes | str) -> list[Score]:
 
 
 def _decode(data: bytes) -> str:
-    return data.decode("utf-8-sig", errors="replace")
+    from charset_normalizer import from_bytes
+
+    if (text := from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()) is None:
+        raise FormatError("it is not text in UTF-8, UTF-16 or Windows-1252")
+    return str(text).removeprefix("\ufeff")
 
 
 def _serialise(score: Score, suffix: str) -> bytes:

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from museagent.formats.tuplets import is_complete, ratio, tuplet_groups
 from museagent.formats.values import VALUES, plain_value, written_value
@@ -146,7 +146,7 @@ def _written(chords: list[Chord], meter: Meter | None) -> Iterator[Chord]:
         if first.grace:
             yield first
         elif first.tuplet and is_complete(chords[last].end - first.onset, first.tuplet.normal):
-            yield from _bracketed(chords[at : last + 1], first.tuplet)
+            yield from _bracketed(chords[at : last + 1])
         else:
             while last + 1 < len(chords) and not _is_binary(chords[last].end):
                 last += 1
@@ -183,11 +183,16 @@ def _counted(chord: Chord) -> Fraction:
     return written * chord.tuplet.normal / chord.tuplet.actual if chord.tuplet else written
 
 
-def _bracketed(chords: list[Chord], tuplet: Tuplet) -> Iterator[Chord]:
-    for index, chord in enumerate(chords):
-        actual, normal = ratio(chord) or (tuplet.actual, tuplet.normal)
-        marked = None if chord.grace else Tuplet(actual, normal, index == 0, index == len(chords) - 1)
-        yield chord if marked == chord.tuplet else replace(chord, tuplet=marked)
+def _bracketed(chords: list[Chord]) -> list[Chord]:
+    """With one bracket over each run of chords that share a ratio."""
+    marked = list(chords)
+    timed = (at for at, chord in enumerate(chords) if not chord.grace)
+    for shared, members in groupby(timed, key=lambda at: ratio(chords[at])):
+        run = list(members)
+        for at in run:
+            tuplet = Tuplet(*shared, at == run[0], at == run[-1]) if shared else None
+            marked[at] = chords[at] if tuplet == chords[at].tuplet else replace(chords[at], tuplet=tuplet)
+    return marked
 
 
 def _regrouped(chords: list[Chord]) -> Iterator[Chord]:
@@ -198,12 +203,7 @@ def _regrouped(chords: list[Chord]) -> Iterator[Chord]:
     odd = math.lcm(*(chord.duration.denominator for chord in chords))
     odd //= odd & -odd
     tuplet = Tuplet(odd, 1 << (odd.bit_length() - 1))
-    rewritten = [piece for chord in chords for piece in _under(chord, tuplet)]
-    if odd > 1:
-        yield from _bracketed(rewritten, tuplet)
-    else:
-        for piece in rewritten:
-            yield from _bracketed([piece], piece.tuplet) if piece.tuplet else [piece]
+    yield from _bracketed([piece for chord in chords for piece in _under(chord, tuplet)])
 
 
 def _under(chord: Chord, tuplet: Tuplet) -> Iterator[Chord]:

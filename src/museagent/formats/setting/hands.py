@@ -32,7 +32,7 @@ class _Hand:
 
 
 def split_hands(notes: Sequence[Sound]) -> list[int]:
-    """0 for the right hand and 1 for the left, for notes sorted by onset and pitch, by a beam search for least effort."""
+    """0 for the right hand and 1 for the left, by least effort. The notes are sorted by onset and pitch."""
     paths: list[tuple[float, _Hand, _Hand, tuple]] = [(0.0, _Hand(_HOME[0]), _Hand(_HOME[1]), ())]
     for _, group in groupby(notes, key=lambda note: note[0]):
         chord = list(group)
