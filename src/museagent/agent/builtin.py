@@ -18,7 +18,8 @@ from museagent.agent.scoping import inherit, read_scope
 from museagent.agent.tool import Tool
 from museagent.agent.verdict import choose, verdict
 
-_RIVAL_MARGIN = 0.12  # a tool this close to the best may answer, if only its answer is among the options
+_RIVAL_MARGIN = 0.12  # a tool this close to the best may answer, if only its answer settles the question
+_OPTION_ALLOWANCE = 0.1  # an answer that turns out to be one of the options needs less confidence
 _MAX_FOCUS_BARS = 8
 
 _FOLLOW_UP = re.compile(
@@ -87,7 +88,7 @@ class BuiltinController:
 
     def _routed(self, question: Question, context: Context, focus: Focus, ranked: list[Candidate]) -> Reply | None:
         first: Reply | None = None
-        least = CONFIDENT
+        least = CONFIDENT - _OPTION_ALLOWANCE * bool(question.choices and not question.truths)
         for candidate in ranked:
             if candidate.score < least:
                 break
@@ -95,12 +96,12 @@ class BuiltinController:
                 step = self._step(candidate.profile.tool, question, focus)
                 reply = step and self._run(step, question, context)
             except CannotAnswer as error:
-                if first or isinstance(error, WrongTool):
+                if first or isinstance(error, WrongTool) or candidate.score < CONFIDENT:
                     continue
                 raise
-            if reply and (reply.choice or not question.choices):
+            if reply and _settles(reply, question):
                 return reply
-            if reply and not first:
+            if reply and not first and candidate.score >= CONFIDENT:
                 first, least = reply, max(least, candidate.score - _RIVAL_MARGIN)
         return first
 
@@ -231,6 +232,12 @@ class BuiltinController:
         near = self.nearest(question, context)[:3]
         examples = listed((f"“{profile.sample}”" for profile in near), last=" or ")
         return f"I cannot answer that. I can answer questions such as {examples}"
+
+
+def _settles(reply: Reply, question: Question) -> bool:
+    if question.choices:
+        return reply.choice is not None
+    return reply.verdict is not None or not question.is_polar or question.says("or") or not question.is_inverted
 
 
 def _read_arguments(tool: Tool, question: Question) -> dict[str, Any]:

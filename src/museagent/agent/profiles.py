@@ -61,6 +61,13 @@ def tokens_of(question: Question) -> list[Token]:
     """A word stands for itself, and a value for its kind. The word after "what" or "how many" is the "head"."""
     tokens: list[Token] = [("form", POLAR)] if question.is_polar else []
     head = next((n + 1 for n, term in enumerate(question.terms) if term.value in ("what", "count")), None)
+    following = question.terms[head + 1 : head + 2] if head else ()
+    if (
+        following
+        and following[0].kind not in SCOPE_KINDS
+        and f"{question.terms[head or 0].text} {following[0].text}" in question.text
+    ):
+        head = None  # it only qualifies the next word
     for position, term in enumerate(question.terms):
         if (
             term.kind == "word"

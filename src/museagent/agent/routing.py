@@ -9,10 +9,11 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from itertools import pairwise
+from operator import or_
 
-from museagent.agent.language.lexicon import lexicon_words
+from museagent.agent.language.lexicon import concepts, lexicon_words
 from museagent.agent.language.spelling import NUMBER_WORDS, mend, stem
 from museagent.agent.language.terms import Term
 from museagent.agent.profiles import POLAR, Profile, Token, profile_of, tokens_of, view_of
@@ -21,10 +22,10 @@ from museagent.agent.tool import all_tools
 from museagent.api.loading import source_version
 from museagent.store.cache import remembered
 
-CONFIDENT = 0.58  # the least score on which a tool is run
+CONFIDENT = 0.56  # the least score on which a tool is run
 _CLEAR = 0.8  # from here up, the tools that judge for themselves, and are slow to load, are not asked
 _SURE = 0.95
-_UNKNOWN_WEIGHT = 2.6
+_UNKNOWN_WEIGHT = 1.9  # also the most for a word that the examples have only once
 _SLOT_WEIGHT = 2.4
 _OFF_SUBJECT = 0.7  # on the score of a tool that has never seen the very thing that is asked for
 _CLAIM_SHARE = 0.4  # of its weight, for a value that a yes-or-no question offers for checking
@@ -45,9 +46,11 @@ class Router:
         self.profiles = {profile.name: profile for profile in profiles}
         spread = Counter(token for profile in self.profiles.values() for token in profile.tokens)
         self._weights = {token: 0.4 + math.log(len(self.profiles) / count + 0.5) for token, count in spread.items()}
-        self._weights |= _PLAIN_WEIGHTS
         self._seen = {name: _count(profile.examples) for name, profile in self.profiles.items()}
         self._asked = {name: _count(e for e in p.examples if POLAR not in e) for name, p in self.profiles.items()}
+        self._most: Counter[str] = reduce(or_, self._seen.values())
+        rare = {token for token, count in spread.items() if count == 1 == self._most[token] and token not in concepts()}
+        self._weights |= dict.fromkeys(rare, _UNKNOWN_WEIGHT) | _PLAIN_WEIGHTS
         own_words = (word for profile in self.profiles.values() for word in profile.words)
         self._words = frozenset({*lexicon_words(), *NUMBER_WORDS, *own_words})
 
@@ -96,15 +99,15 @@ class Router:
             # In an open question a value is no claim, so only open examples can account for it.
             seen = (self._asked if token[0] == "<" and not polar else self._seen)[profile.name][token]
             given = token[0] == "@" or (token in ("<bars>", "<clef>") and profile.takes_scope)
-            known[token] = 1.0 if given else 1 - 0.3**seen
+            known[token] = 1.0 if given else (1 - 0.25**seen) * (0.7 + 0.3 * math.sqrt(seen / (self._most[token] or 1)))
             weights[token] = self._weight(token) * (
                 _CLAIM_SHARE if polar and token[0] == "<" and not known[token] else 1
             )
         total = sum(weights.values()) or 1.0
         coverage = sum(weights[token] * known[token] for token in weights) / total
         unexplained = tuple(token for token in weights if not known[token])
-        if coverage < 0.3:
-            return coverage / 2, unexplained
+        if coverage < 0.3 or not ({token for _, token in tokens} - {"what", "play", "exist", POLAR}):
+            return coverage / 4, unexplained
         pairs = set(pairwise(view))
         likeness = 0.0
         for example in profile.examples:

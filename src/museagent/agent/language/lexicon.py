@@ -31,6 +31,11 @@ def look_up(words: Sequence[str]) -> Iterator[Term]:
         start = end
 
 
+@cache
+def concepts() -> frozenset[object]:
+    return frozenset(value for _, value in _phrases()[0].values())
+
+
 def lexicon_words() -> set[str]:
     return {word for phrase in _phrases()[0] for word in phrase}
 

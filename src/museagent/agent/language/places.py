@@ -86,7 +86,11 @@ PLACES: tuple[Rule, ...] = (
         rf"\b({_FIRST}|{_LAST}) (?:few )?(?:bars|measures)\b(?<!and last bars)(?<!and last measures)",
         lambda m: _bars(BarRange(1, 4, True) if nth(m[1]) > 0 else BarRange(-4, -1, True)),
     ),
-    rule(rf"\b({NTH})(?:( and | {_TO} )(?:the )?({NTH}))? {_FULL}(?:bar|measure)s?\b(?! ?line)", _ordinal_bars),
+    rule(
+        rf"\b({NTH})(?:( and | {_TO} )(?:the )?({NTH}))? {_FULL}(?:bar|measure)s?\b(?! ?line| (?:to|that|with"
+        r"|where|in which|containing|which)\b(?! the end| bar| measure))",
+        _ordinal_bars,
+    ),
     rule(
         r"(?:\b(?:in|of|during|on)|(?<=note is)|(?<=pitch is)|(?<=notes are)) the (?:pick-? ?up|anacrusis"
         r"|up-?beat)(?: bar| measure)?",
@@ -139,12 +143,14 @@ PLACES: tuple[Rule, ...] = (
         _instrument,
     ),
     rule(
-        r"\b(?:the|for|solo) (?:piano(?:forte)?|keyboard)\b(?! (?:mark|dynamic|sign))(?: part| accompaniment)?"
+        r"\b(?:the|for|solo|with|(?<=voice )and|(?<=[\ue000-\uf8ff] )and) (?:piano(?:forte)?"
+        r"|keyboard)\b(?! (?:mark|dynamic|sign))(?: part| accompaniment)?"
         rf"|\bpiano (?:part|accompaniment|{_STAFF})",
         lambda m: Term("part", "piano"),
     ),
     rule(
-        rf"\b(?:vocal|voice|sung) (?:part|line|melody|{_STAFF})\b|\bthe voice\b|\bsingers?\b|\bvocal(?:s|ist)?\b",
+        rf"\b(?:vocal|voice|sung) (?:part|line|melody|{_STAFF})\b|\b(?:the|for) voice\b|\bvoice(?= (?:and|with) )"
+        r"|\bsingers?\b|\bvocal(?:s|ist)?\b",
         lambda m: Term("part", "voice"),
     ),
     rule(

@@ -57,7 +57,8 @@ def digits(text: str) -> str:
         suffix = "th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
         return f"{number}{suffix if word in _ORDERING else ''}{plural}"
 
-    return _NUMBER.sub(convert, text)
+    text = _NUMBER.sub(convert, text)
+    return re.sub(r"\bnotes (\d+) and (\d+)\b", r"the \1th and \2th notes", text)
 
 
 def stem(word: str) -> str:

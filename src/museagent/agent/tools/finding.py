@@ -28,6 +28,10 @@ def _what_or_notes(question: Question) -> str | None:
     )
 
 
+def _what_or_entry(question: Question) -> str | None:
+    return read_thing(question) or ("notes" if question.has("enter") else None)
+
+
 def _edge(question: Question) -> int | None:
     return next(iter(question.values("edge")), None) if not question.values("ordinal") else None
 
@@ -102,6 +106,26 @@ Leave = Annotated[
     "Does the music slow down anywhere?",
     "Should I speed up in bar 12?",
     "Bar 7 has no rests.",
+    "Is anything accented?",
+    "What note is under the trill?",
+    "Which note has the fermata over it?",
+    "What is the symbol above the G in bar 3?",
+    "Will I have to play an E flat anywhere?",
+    "Does it ever get to fortissimo?",
+    "Which dynamic comes first?",
+    "What is the last dynamic marking?",
+    "What kind of rest is in bar 5?",
+    "How long is the rest in bar 2?",
+    "Is the first note of bar 6 dotted?",
+    "Is the last note of bar 4 tied to the next bar?",
+    "Is there a note with a sharp sign in bar 8?",
+    "Which notes are flattened in bar 10?",
+    "List all the dynamics used.",
+    "Are there any semiquavers?",
+    "Does it begin forte?",
+    "Does bar 5 include a chord symbol?",
+    "Should bar 2 be played legato?",
+    "Is the note G part of bar 9?",
 )
 def markings(
     passage: Passage,
@@ -110,9 +134,13 @@ def markings(
     edge: Edge = None,
     on_note: OnNote = False,
     played: Played = False,
+    polar: Annotated[bool, Slot("", lambda question: question.is_polar)] = False,
+    symbol: Annotated[bool, flag("", "marking")] = False,
 ) -> Answer:
     """Which signs of a kind there are (dynamics, ornaments, accidentals...), or whether a sign or note is there."""
     thing = Thing.parse(what)
+    if symbol and not thing.tags:
+        thing = replace(thing, categories=_MARKINGS)
     if thing.signs in (("sharp",), ("flat",)) and thing.pitches and not thing.pitches[0].alter:
         thing = Thing(pitches=(thing.pitches[0]._replace(alter=1 if thing.signs == ("sharp",) else -1),))
     if (edge or (position and on_note)) and not thing.tags:
@@ -128,7 +156,9 @@ def markings(
         names = frozenset(item.name for item in found)
         pitches = frozenset(str(note.pitch) for item in found for note in _notes_of(item))
         beats = frozenset(float(passage.beat_of(item.bar_index, item.onset)) for item in found)
-        value = True if thing.signs or not thing.categories else names
+        value = (
+            names if thing.categories and not thing.signs else pitches if not polar and pitches and thing.tags else True
+        )
         also = (pitches, *(Text(name) for name in sorted(names)[:6] if len(name) > 3), f"beat {min(beats):g}")
         return Answer(text, value, _cited(passage, found), also)
     text = f"There is no {thing} {place}."
@@ -191,10 +221,23 @@ def all_markings(passage: Passage, position: Position = None, on_note: OnNote = 
     "Which bars have no rests?",
     "Is the first trill in bar 7?",
     "Does G sharp first appear in bar 3?",
+    "When does the left hand come in?",
+    "In which bar does the singer enter?",
+    "What is the earliest bar with a rest?",
+    "What is the first bar that has a B flat?",
+    "Where do I first meet a C sharp?",
+    "When does the right hand first reach G5?",
+    "Where does the first repeat end?",
+    "At the end of which bar is the repeat sign?",
+    "Which bar is the second ending?",
+    "Which is the last measure to contain an accidental?",
+    "On which page is the coda?",
+    "List the bars with a fermata.",
+    "In which bar does the note A4 appear for the last time?",
 )
 def locate(
     passage: Passage,
-    what: What,
+    what: Annotated[str, Slot('"notes" for an entry, or as for `markings`.', _what_or_entry, THING_KINDS)],
     position: Position = None,
     in_chord: InChord = False,
     edge: Edge = None,
@@ -204,6 +247,12 @@ def locate(
     ] = False,
 ) -> Answer:
     """The bars where a note, value or sign occurs."""
+    if what == "notes":
+        entry = pick(note_occurrences(passage), 1, "note", passage.label)
+        number = passage.score.bars[entry.bar_index].number
+        return Answer(
+            sentence(f"{passage.label} comes in at bar {number}, on {entry.name}"), number, _cited(passage, [entry])
+        )
     thing = Thing.parse(what)
     if confirm and edge and not thing.tags:
         raise WrongTool("That asks for the first or last note.")
@@ -211,6 +260,11 @@ def locate(
     if claimed:
         passage = select(passage.sheet, replace(passage.scope, bars=()))
     found = thing.find(passage)
+    if thing.tags == ("repeat",) and (
+        position or edge
+    ):  # unless it is the start that is asked for, the sign to go back at
+        found = [item for item in found if (item.name == "start repeat") == (edge == 1)] or found
+        position = None if edge else position
     if in_chord:
         found = [item for item in found if item.chord and len(item.chord.notes) > 1] or found
     if in_chord and len(thing.pitches) > 1:
@@ -266,6 +320,18 @@ def locate(
     "Does the right hand play more than 8 notes in bar 3?",
     "Does the note D appear 3 times in bar 5?",
     "Bar 4 has two rests.",
+    "How many separate notes are written in bar 8?",
+    "What is the note count for bar 9?",
+    "How many notes do I play with my left hand in bar 6?",
+    "How many sharps are written in bar 3?",
+    "Does the left hand play just one note in bar 5?",
+    "How many times is the pedal marked?",
+    "How many Gs are in bar 2?",
+    "How many notes are sung in bar 4?",
+    "How many notes are in the first two bars altogether?",
+    "How many keys do I press in bar 1?",
+    "How many notes does the melody have in bar 3, not counting grace notes?",
+    "Is the number of notes in bar 5 greater than 10?",
 )
 def count(
     passage: Passage,
@@ -472,7 +538,11 @@ def _described(passage: Passage, found: list[Occurrence]) -> str:
     phrases = []
     for name, items in groups.items():
         pitches = dict.fromkeys(str(note.pitch) for item in items for note in _notes_of(item))
-        if not one_bar:
+        if not one_bar and len(found) <= 3 and pitches and name not in pitches:
+            phrases.append(
+                f"{name} on {listed(pitches)} in {bars_label(bars[item.bar_index].number for item in items)}"
+            )
+        elif not one_bar:
             phrases.append(f"{name} in {bars_label(bars[item.bar_index].number for item in items)}")
         elif pitches and name not in pitches:
             phrases.append(f"{name} {'from' if name == 'slur' else 'on'} {listed(pitches)}")

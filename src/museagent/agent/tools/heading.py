@@ -35,7 +35,7 @@ Credit = Annotated[
 
 
 def _instrument_asked(question: Question) -> str | None:
-    return next(iter(question.values("part")), None) if question.is_polar else None
+    return ", ".join(question.values("part")) or None if question.is_polar and not question.says("or") else None
 
 
 Instrument = Annotated[str | None, Slot("An instrument to look for.", _instrument_asked, frozenset({"part"}))]
@@ -54,6 +54,10 @@ Instrument = Annotated[str | None, Slot("An instrument to look for.", _instrumen
     'Is this piece called "The Entertainer"?',
     "The title of the piece is Gavotte.",
     "Does it have a title?",
+    "What is the heading above the music?",
+    "What is the full title of the work?",
+    "Does the title contain the word Sonata?",
+    "What is the name of this?",
 )
 def title(passage: Passage) -> Answer:
     """The printed title."""
@@ -78,6 +82,10 @@ def title(passage: Passage) -> Answer:
     "Was it composed by Clara Schumann?",
     "Did Chopin write this?",
     "The composer is Handel.",
+    "What name is printed at the top right?",
+    "Which person wrote the music?",
+    "What is the surname of the composer?",
+    "Is the composer named?",
 )
 def composer(passage: Passage) -> Answer:
     """The printed composer."""
@@ -128,6 +136,13 @@ def credit(passage: Passage, which: Credit) -> Answer:
     "Is it written for violin?",
     "Is there a vocal part?",
     "Is it a solo, a duet or a quartet?",
+    "Is it for voice and piano?",
+    "Is this a piano piece?",
+    "Is this a string quartet?",
+    "Is it a duet?",
+    "Which instrument has the lowest staff?",
+    "What instrument is named at the start of the first staff?",
+    "Does it need a singer?",
 )
 def instruments(
     passage: Passage, instrument: Instrument = None, count: Annotated[bool, flag("Count them.", "count")] = False
@@ -141,10 +156,10 @@ def instruments(
     text = f"{'It is written for' if passage.all_staves else f'On {passage.label}:'} {listed(names)}"
     text += f" ({counted(len(parts), 'part')})" * (count or len(parts) > 1)
     text += ", to judge by the staves, as not every part is named" * guessed
-    value: object = frozenset(kinds)
+    value: object = Text(listed(dict.fromkeys(kinds)))
     if instrument:
-        value = instrument.rstrip(" 12") in kinds
-    also = (Text(" ".join(kinds)), Text(" ".join(names)), Text(_ENSEMBLES.get(kinds, "")))
+        value = all(name.strip(" 12") in kinds for name in instrument.split(","))
+    also = (Text(_ENSEMBLES.get(kinds, "")), Text(" ".join(names)), len(parts))
     return Answer(
         sentence(text), len(parts) if count else value, _heading(passage), () if count else also, estimate=guessed
     )

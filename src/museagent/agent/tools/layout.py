@@ -54,6 +54,14 @@ Unit = Annotated[
     "Are there more than 50 bars?",
     "Does it have fewer than 20 measures?",
     "The score has 16 measures.",
+    "What number is the final bar?",
+    "What is the last bar number?",
+    "Is it shorter than 16 bars?",
+    "Is it longer than 40 measures?",
+    "Does it consist of exactly 24 bars?",
+    "How many bars are on the first line?",
+    "What is its length in measures?",
+    "How many bars does it run to, including the pickup?",
 )
 def bar_count(
     passage: Passage,
@@ -137,6 +145,13 @@ def pickup(
     "Is bar 5 played twice?",
     "How many times is bar 9 played?",
     "What is the road map of the piece?",
+    "Do I need to repeat anything?",
+    "Do I play any part twice?",
+    "Which bar do I return to after the repeat?",
+    "How many bars are in the repeated section?",
+    "What is repeated?",
+    "Is the first section repeated?",
+    "Where do I go after bar 16?",
 )
 def repeats(
     passage: Passage, position: Position = None, count: Annotated[bool, flag("Count the sections.", "count")] = False

@@ -28,6 +28,13 @@ from museagent.theory.intervals import Interval
     "Is the interval between the first two notes a perfect fourth?",
     "Are the first two notes of bar 7 a third apart?",
     "Does the melody begin with a leap of an octave?",
+    "By what interval does the melody move at the start of bar 2?",
+    "What is the distance between the two left hand notes in bar 10?",
+    "What interval separates the two notes of bar 3?",
+    "How big is the jump between the first two notes?",
+    "What is the first melodic interval in the right hand?",
+    "How many semitones does the melody rise from the first note to the second?",
+    "Is the first interval a step or a leap?",
 )
 def interval_in_score(
     passage: Passage,
@@ -162,7 +169,7 @@ def direction(passage: Passage, positions: Positions = None) -> Answer:
     """Whether a line rises or falls from its first note to its last, or between two others."""
     line = by_staff(passage)[0]
     pair = positions if positions and len(positions) == 2 else None
-    if len(strikes(line)) > 24 and not pair:
+    if (passage.all_bars or len(strikes(line)) > 24) and not pair:
         raise WrongTool("Name a bar or two.")
     tops = [_top(group) for group in strikes(line)]
     start, end = (pick(tops, n, "note", line.label) for n in (reversed(pair) if pair else (1, -1)))

@@ -46,10 +46,23 @@ Extreme = Annotated[
     "Is the first note of bar 3 a minim?",
     "Is the rhythm of bar 1 quarter note, quarter note, half note?",
     "Does the piece end on a whole note?",
+    "How many beats does the note in the right hand of bar 4 get?",
+    "What sort of notes is the right hand playing in bar 9?",
+    "How long do I hold the left hand note in bar 5?",
+    "What value is the last note of bar 2?",
+    "Is the note in the left hand of bar 5 a dotted minim?",
+    "Does bar 1 consist of three crotchets?",
+    "What is the length of the opening note?",
+    "What is the note value on beat 1 of bar 3?",
+    "Is the last chord a half note?",
+    "Which note values occur in the piece?",
+    "Clap the rhythm of bar 2 for me.",
+    "What is the sequence of note lengths in bar 8?",
 )
 def rhythm(
     passage: Passage,
     positions: Positions = None,
+    in_beats: Annotated[bool, flag("As a number of beats.", "count")] = False,
     with_pitches: Annotated[
         bool, Slot("Give pitches too.", lambda q: q.says(r"pitch(?:es)?|notes? and|names?") or None)
     ] = False,
@@ -58,7 +71,7 @@ def rhythm(
     if with_pitches and not positions:
         return notes(passage, with_values=True)
     staves = by_staff(passage)
-    if positions or passage.scope.beat is not None:
+    if positions or passage.scope.beat is not None or len(_values(passage, rests=False)) == len(passage.events) == 1:
         single = staves[0]
         events = [_top(pick(strikes(single), n, "note", single.label)) for n in positions or [1]]
         bar = passage.score.bars[events[0].bar_index]
@@ -72,7 +85,8 @@ def rhythm(
         )
         told += ", tied on" * any(note.tie for note in events[-1].chord.notes)
         text = f"In {single.label}, the {which}note{'s are' if len(names) > 1 else ' is'} {told}."
-        return Answer(text, names, single.evidence(event.bar_index for event in events), (float(beats),))
+        evidence = single.evidence(event.bar_index for event in events)
+        return Answer(text, float(beats), evidence) if in_beats else Answer(text, names, evidence, (float(beats),))
     short = passage.narrowed(passage.bar_indices[:MAX_SPELLED_BARS])
     lines = [tuple(rhythm_name(e.chord) for e in _lead_voice(single)) for single in by_staff(short)]
     kinds = frozenset(

@@ -14,6 +14,7 @@ from museagent.agent.tool import Slot, tool
 from museagent.agent.tools.slots import Position, flag
 from museagent.score import Key, Meter, Moment, Score
 from museagent.score.lookup import clef_at, hand_staves, key_at
+from museagent.score.notes import dotted
 from museagent.theory.key_finding import estimate_key
 from museagent.theory.keys import Tonality, signature_name, signature_tones
 
@@ -84,11 +85,35 @@ Counting = Annotated[bool, flag("Answer with a count.", "count")]
     "How many time signature changes are there?",
     "How many different time signatures are used?",
     "Is there more than one time signature?",
+    "What are the two numbers at the start of the staff?",
+    "How many quarter notes fit in a full bar?",
+    "How many quavers are there per bar?",
+    "Is it three in a bar?",
+    "Does every bar have 4 beats?",
+    "Is it counted in two?",
+    "What is the beat unit?",
+    "Which note value gets one beat?",
+    "What meter does it start in?",
+    "What meter does the piece end in?",
+    "Which time signatures does the piece use?",
+    "What is the beat structure?",
 )
-def meter(passage: Passage, wanted: Wanted = None, position: Position = None) -> Answer:
+def meter(
+    passage: Passage,
+    wanted: Wanted = None,
+    position: Position = None,
+    named: Annotated[bool, Slot("", lambda q: (bool(q.values("meter")) and not q.is_polar) or None)] = False,
+    unit: Annotated[
+        float | None,
+        Slot("", lambda q: next((float(dotted(*v[:2])) for v in q.values("value") if q.has("count")), None)),
+    ] = None,
+    count: Counting = False,
+) -> Answer:
     """The printed time signature, its beats, and where it changes."""
     bars = passage.score.bars
     states = [(index, found) for index in range(len(bars)) if (found := bars[index].meter)]
+    if named and not wanted:
+        raise WrongTool("That asks about a meter in general.")
     if not states:
         raise WrongTool("No time signature is printed.")
     if wanted:
@@ -106,6 +131,12 @@ def meter(passage: Passage, wanted: Wanted = None, position: Position = None) ->
     later = [(i, m) for i, m in _turns([(i, str(m)) for i, m in states]) if i > index and i in passage.bar_indices]
     if later:
         text += f" It changes to {_told(passage.score, later)}."
+    if unit:
+        fitting = float(found.length) / unit
+        text += f" A full bar holds {counted(fitting, f'{length_name(Fraction(unit))} note')}."
+        return Answer(text, fitting, passage.evidence([index]))
+    if count:
+        return Answer(text, beats, passage.evidence([index]), (found.beats,))
     letter = {"4/4": "C", "2/2": "C|"}.get(str(found))
     also = (beats, frozenset(kind.split()), kind, f"{length_name(found.beat)} note", letter, found.beats)
     return Answer(text, str(found), passage.evidence([index, *(i for i, _ in later)]), also)
@@ -138,6 +169,13 @@ def meter(passage: Passage, wanted: Wanted = None, position: Position = None) ->
     "What does the key signature change to?",
     "How many times does the key signature change?",
     "How many different key signatures are there?",
+    "How many sharps are next to the clef?",
+    "Which flats come after the clef at the start of each line?",
+    "What accidentals are in the key signature?",
+    "Does the piece start with sharps in the key signature?",
+    "What key signature does it end with?",
+    "Does the key signature have more than 3 flats?",
+    "Which notes do I always play flat?",
 )
 def key_signature(
     passage: Passage, wanted: Wanted = None, sign: Sign = None, count: Counting = False, position: Position = None
@@ -175,7 +213,12 @@ def key_signature(
         return Answer(f"{text} So it has no {sign}s.", 0, evidence, (signature_name(key.fifths),))
     also = (*names, abs(key.fifths), "sharps" if key.fifths > 0 else "flats" if key.fifths else "neither")
     if sign and not count:
-        return Answer(text, frozenset(map(str, tones)), evidence, (abs(key.fifths), signature_name(key.fifths)))
+        return Answer(
+            text,
+            frozenset(map(str, tones)),
+            evidence,
+            (abs(key.fifths), signature_name(key.fifths), frozenset(str(tone)[0] for tone in tones)),
+        )
     if count:
         return Answer(text, abs(key.fifths), evidence, (signature_name(key.fifths), *names))
     return Answer(text, signature_name(key.fifths), evidence, also)
@@ -207,6 +250,14 @@ def key_signature(
     "What does the clef change to in bar 62?",
     "What is the new clef?",
     "How many clef changes are there?",
+    "What clef does the piece start in?",
+    "What clef is the bottom staff in at the end?",
+    "Does the right hand stay in treble clef the whole way through?",
+    "In which bar does the left hand first change clef?",
+    "Does the cello ever go into tenor clef?",
+    "How many times does the clef change?",
+    "The upper staff uses the bass clef.",
+    "Which clef sign begins the top staff?",
 )
 def clefs(
     passage: Passage,

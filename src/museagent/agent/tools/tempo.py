@@ -56,6 +56,16 @@ Rate = Annotated[
     "Is the metronome mark crotchet = 96?",
     "Is it fast or slow?",
     "Does the piece have a tempo marking?",
+    "Is it meant to be played quickly?",
+    "Is this a slow piece?",
+    "What tempo word appears above the first bar?",
+    "What speed does it start at?",
+    "What tempo does the composer ask for?",
+    "What note value is the metronome mark given in?",
+    "How many crotchets per minute?",
+    "What is the last tempo marking?",
+    "The tempo marking is Presto.",
+    "Is the metronome mark above 100?",
 )
 def tempo(
     passage: Passage,
@@ -145,6 +155,13 @@ def playing_time(passage: Passage, per_minute: Rate = None) -> Answer:
     "Does it start softly?",
     "Does it end loudly?",
     "Is the loudest dynamic ff?",
+    "How loud does it get?",
+    "What is the loudest it gets?",
+    "What volume should I start at?",
+    "How loud should the ending be?",
+    "What dynamic should I be playing at in bar 5?",
+    "Should bar 3 be played softly?",
+    "In which bar is the loudest dynamic?",
 )
 def loudness(passage: Passage, extreme: Extreme = None, position: Position = None) -> Answer:
     """The dynamic in force, or the loudest or softest one."""
