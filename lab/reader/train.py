@@ -64,6 +64,7 @@ def _replayable(step: Callable[[], None]) -> Callable[[], None]:
 def train(options: argparse.Namespace) -> None:
     started = time.monotonic()
     cv2.setNumThreads(0)
+    torch.set_flush_denormal(True)  # the tails of the heatmaps would slow a CPU tenfold
     torch.manual_seed(options.seed)
     on_gpu = torch.cuda.is_available()
     device = torch.device("cuda" if on_gpu else "cpu")

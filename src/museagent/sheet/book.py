@@ -1,0 +1,72 @@
+"""Reads files page by page, several pages at a time, and makes scores of them."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from museagent.errors import FileError
+from museagent.score import Score
+from museagent.sheet.combine import combine
+from museagent.sheet.page import read_page
+from museagent.sheet.pieces import split_pieces
+from museagent.sheet.prepare import UnreadablePageError
+from museagent.sheet.sources import open_pages
+from museagent.sheet.written import WrittenSystem
+
+_AT_ONCE = 2  # pages; each needs about 250 MB while the network looks at it
+
+
+def read_book(
+    paths: Sequence[Path], pages: Collection[int] | None, progress: Callable[[int, int], None] | None, *, split: bool
+) -> list[Score]:
+    wanted = _wanted(paths, pages)
+    systems: list[WrittenSystem] = []
+    failures: list[tuple[Path, int, str]] = []
+    for done, ((file, page), result) in enumerate(zip(wanted, _read_ahead(paths, wanted), strict=True), 1):
+        try:
+            systems += result.result()
+        except UnreadablePageError as error:
+            failures.append((paths[file], page, str(error)))
+        except FileError as error:
+            failures.append((paths[file], page, error.cause))
+        if progress:
+            progress(done, len(wanted))
+    if not systems:
+        path, _, cause = failures[0]
+        raise FileError(path, f"no music could be read: {cause}")
+    scores = [combine(piece) for piece in (split_pieces(systems) if split else [systems])]
+    skipped = tuple(f"{path.name}, page {page} was skipped: {cause}" for path, page, cause in failures)
+    return [replace(scores[0], warnings=skipped + scores[0].warnings), *scores[1:]]
+
+
+def _wanted(paths: Sequence[Path], pages: Collection[int] | None) -> list[tuple[int, int]]:
+    """Each page to read, as its file's position and its number there."""
+    every = []
+    for file, path in enumerate(paths):
+        with open_pages(path) as source:
+            every += [(file, page) for page in range(1, source.page_count + 1)]
+    if missing := [page for page in pages or () if not 1 <= page <= len(every)]:
+        raise FileError(paths[-1], f"there is no page {min(missing)}: the last is {len(every)}")
+    if not every:
+        raise FileError(paths[0], "it has no pages")
+    return [every[page - 1] for page in sorted(set(pages))] if pages else every
+
+
+def _read_ahead(paths: Sequence[Path], wanted: list[tuple[int, int]]) -> Iterator[Future[list[WrittenSystem]]]:
+    def read(file: int, page: int) -> list[WrittenSystem]:
+        with open_pages(paths[file]) as source:
+            grey = np.asarray(source.render(page))
+        return read_page(grey, page=page, file=file)
+
+    with ThreadPoolExecutor(min(_AT_ONCE, os.cpu_count() or 1)) as pool:
+        running: deque[Future[list[WrittenSystem]]] = deque()
+        for file, page in wanted:
+            running.append(pool.submit(read, file, page))
+            if len(running) > _AT_ONCE:
+                yield running.popleft()
+        yield from running

@@ -1,0 +1,97 @@
+"""Runs the page network. From here on, lengths are in staff spaces."""
+
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from museagent.sheet.sessions import session
+from museagent.vocabulary import ATTRIBUTES, GROUPS, KINDS, NEIGHBOURS, REGIONS, RELATIONS, STAFF_SPACE_PX
+
+WEIGHTS = Path(__file__).parent / "weights"
+REGION_CELL = 4 / STAFF_SPACE_PX
+MAX_SYMBOLS = 5000
+_FAINTEST = 0.13
+
+_BOUNDS = pairwise(accumulate([0, len(KINDS), *map(len, ATTRIBUTES.values())]))
+_COLUMNS = {name: slice(*bounds) for name, bounds in zip(("kind", *ATTRIBUTES), _BOUNDS, strict=True)}
+_GROUP_KINDS = [[KINDS.index(kind) for kind in kinds] for kinds in GROUPS.values()]
+
+
+@dataclass(eq=False, slots=True)
+class Symbol:
+    """Something seen, with the probability of every value of every attribute."""
+
+    kind: str
+    x: float
+    y: float
+    confidence: float  # that it is there at all
+    _odds: np.ndarray
+    relations: dict["Symbol", list[float]] = field(default_factory=dict)  # in the order of `RELATIONS`
+
+    def odds(self, attribute: str) -> np.ndarray:
+        return self._odds[_COLUMNS[attribute]]
+
+    def best(self, attribute: str) -> Any:
+        return ATTRIBUTES[attribute][self.odds(attribute).argmax()]
+
+    def has(self, attribute: str) -> float:
+        """The probability of any value but the first, which always means "none"."""
+        return 1 - float(self._odds[_COLUMNS[attribute].start])
+
+    def relation(self, other: "Symbol", name: str) -> float | None:
+        """None where the two are too far apart to have been compared."""
+        index = RELATIONS.index(name)
+        views = [view[index] for view in (self.relations.get(other), other.relations.get(self)) if view]
+        return sum(views) / len(views) if views else None
+
+
+@dataclass(frozen=True, slots=True)
+class Detection:
+    symbols: list[Symbol]
+    regions: dict[str, np.ndarray]  # probabilities, in cells of `REGION_CELL`
+
+
+def detect(ink: np.ndarray) -> Detection:
+    image = {"ink": ink[None, None] * np.float32(1 / 255)}
+    heat, regions, fine, middle, coarse = session(WEIGHTS / "finder.onnx").run(None, image)
+    points, groups, heights = _peaks(heat[0])
+    spare = max(NEIGHBOURS + 1 - len(points), 0)
+    inputs = {
+        "fine": fine,
+        "middle": middle,
+        "coarse": coarse,
+        "size": np.array(ink.shape[::-1], np.float32),
+        "points": np.pad(points, ((0, spare), (0, 0)), constant_values=-5000)[None],
+        "groups": np.eye(len(GROUPS), dtype=np.float32)[np.pad(groups, (0, spare))][None],
+    }
+    odds, neighbours, relations = (output[0] for output in session(WEIGHTS / "interpreter.onnx").run(None, inputs))
+
+    symbols = []
+    for (x, y), group, height, row in zip((points / STAFF_SPACE_PX).tolist(), groups, heights, odds, strict=False):
+        kinds = _GROUP_KINDS[group]
+        confidence = float(row[kinds].sum()) * min(1.0, 0.25 + 1.7 * float(height))
+        symbols.append(Symbol(KINDS[kinds[row[kinds].argmax()]], x, y, confidence, row))
+    voiced = {index for index, symbol in enumerate(symbols) if symbol.kind in ("head", "rest")}
+    for index in voiced:
+        pairs = zip(neighbours[index].tolist(), relations[index].tolist(), strict=True)
+        symbols[index].relations = {symbols[other]: views for other, views in pairs if other in voiced}
+    return Detection([s for s in symbols if s.confidence > 0.1], dict(zip(REGIONS, regions[0], strict=True)))
+
+
+def _peaks(heat: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each peak's place in pixels, its group and its height."""
+    tops = np.stack([cv2.dilate(layer, np.ones((3, 3), np.uint8)) for layer in heat])
+    groups, ys, xs = np.nonzero(((heat == tops) & (heat > _FAINTEST))[:, 1:-1, 1:-1])
+    order = np.argsort(-heat[groups, ys + 1, xs + 1], kind="stable")[:MAX_SYMBOLS]
+    groups, ys, xs = groups[order], ys[order] + 1, xs[order] + 1
+
+    def summit(dy: int, dx: int) -> np.ndarray:
+        before, at, after = (np.log(heat[groups, ys + step * dy, xs + step * dx] + 1e-6) for step in (-1, 0, 1))
+        return np.clip((after - before) / (2 * (2 * at - before - after) + 1e-6), -0.5, 0.5)
+
+    points = 2 * np.stack([xs + summit(0, 1), ys + summit(1, 0)], 1).astype(np.float32) + 1
+    return points, groups, heat[groups, ys, xs]

@@ -1,0 +1,52 @@
+"""How far a bar's reading can be trusted, and why not."""
+
+from fractions import Fraction
+from math import exp, prod
+
+from museagent.sheet.rhythm import TICKS
+from museagent.sheet.timing import TimedBar
+
+_FORCED = 4.0  # a rhythm's cost from which it is more often wrong than not
+_UNCLEAR = 0.55  # likewise, the confidence in all of a bar's heads
+
+
+def length_of(bars: list[TimedBar], index: int) -> Fraction:
+    """A bar that comes up short for no reason keeps the meter's length, so that it shifts nothing after it."""
+    bar = bars[index]
+    length = Fraction(bar.rhythm.length, TICKS)
+    if bar.meter and length < bar.meter.length and not _is_partial(bars, index):
+        return bar.meter.length
+    return length or Fraction(4)
+
+
+def judge(bars: list[TimedBar], index: int) -> tuple[float, tuple[str, ...]]:
+    """A confidence from 0 to 1, and the reasons for doubt."""
+    bar = bars[index]
+    length = Fraction(bar.rhythm.length, TICKS)
+    counted = [event for event, step in zip(bar.events, bar.rhythm.steps, strict=True) if step.ticks]
+    clarity = prod(min(head.place.confidence / 0.97, 1) for event in counted for head in event.heads)
+    strain = max(bar.rhythm.cost - 0.05 * len(counted) - 1.5 * _is_partial(bars, index), 0)
+    doubts = []
+    if bar.meter and not bar.is_full and not _is_partial(bars, index):
+        doubts.append(f"its notes add up to {length} quarter notes, not the {bar.meter.length} of {bar.meter}")
+    elif strain > _FORCED:
+        doubts.append("its rhythm or voices are unclear")
+    if clarity < _UNCLEAR:
+        doubts.append("a note or accidental is hard to read")
+    if not (counted or bar.silent or bar.written.multi_rest or bar.written.repeats_last):
+        doubts.append("nothing could be read in it")
+    return min(clarity * exp(-0.15 * strain), 0.5 if doubts else 1), tuple(doubts)
+
+
+def _is_partial(bars: list[TimedBar], index: int) -> bool:
+    """A pickup, a last bar, or half of a bar that a sign or the end of a line divides."""
+    bar = bars[index]
+    if not bar.meter or not 0 < bar.rhythm.length < bar.meter.length * TICKS:
+        return False
+    missing = bar.meter.length * TICKS - bar.rhythm.length
+    neighbours = bars[max(index - 1, 0) : index] + bars[index + 1 : index + 2]
+    if any(other.rhythm.length == missing for other in neighbours):
+        return True
+    opens = index == 0 or bar.printed_meter or bars[index - 1].written.closes not in ("single", "")
+    upbeats = {other.rhythm.length for other in bars if other.may_be_short}
+    return bool(opens) or (bar.may_be_short and (missing in upbeats or index == len(bars) - 1))

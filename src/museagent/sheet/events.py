@@ -1,0 +1,161 @@
+"""Gathers a bar's heads into chords, each with the values it may have and its likely neighbours."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from math import log, prod
+from statistics import fmean
+
+import numpy as np
+
+from museagent.score import Place
+from museagent.sheet.detect import Symbol
+from museagent.sheet.written import Event, WrittenHead
+from museagent.vocabulary import ATTRIBUTES, TUPLETS, VALUES
+
+_VALUES = [Fraction(value) for value in VALUES[1:]]
+_DEAREST_VALUE = 8.0
+
+
+@dataclass(frozen=True, slots=True)
+class Located:
+    """A head or rest within its bar."""
+
+    symbol: Symbol
+    x: float
+    staff: int
+    position: int
+    position_confidence: float
+
+
+def cost_of(probability: float) -> float:
+    return -log(max(probability, 1e-4))
+
+
+def gather_events(
+    found: list[Located], place_of: Callable[[Symbol, float], Place]
+) -> list[tuple[Event, list[Located]]]:
+    """The events from left to right, each with what it was made from."""
+    heads = _without_doubles([item for item in found if item.symbol.kind == "head"])
+    groups = [([item], "up") for item in _without_doubles([item for item in found if item.symbol.kind == "rest"])]
+    ways = {item: _ways(item, heads) for item in heads}
+    for way in ("up", "down"):
+        groups += [(chord, way) for chord in _chords([item for item in heads if way in ways[item]])]
+    events = [(_event(members, way, len(ways.get(members[0], "x")) > 1, place_of), members) for members, way in groups]
+    events.sort(key=lambda pair: pair[0].x)
+    for index, (event, members) in enumerate(events):
+        for earlier in range(max(index - 24, 0), index):
+            _relate(event, members, earlier, *events[earlier])
+    return events
+
+
+def _without_doubles(items: list[Located]) -> list[Located]:
+    kept: list[Located] = []
+    for item in sorted(items, key=lambda item: -item.symbol.confidence):
+        if not any(
+            other.staff == item.staff
+            and abs(other.x - item.x) < 0.65
+            and (
+                other.position == item.position
+                or abs(other.symbol.y - item.symbol.y) < 0.3 + 1 * (item.symbol.kind == "rest")
+            )
+            for other in kept
+        ):
+            kept.append(item)
+    return kept
+
+
+def _ways(item: Located, heads: list[Located]) -> list[str]:
+    """Which stems a head has. Where it is unsure, the heads of its chord decide."""
+    odds = {way: item.symbol.has(f"value_{way}") for way in ("up", "down")}
+    if min(odds.values()) > 0.5:
+        return ["up", "down"]
+    for other in heads:
+        if other is not item and abs(other.x - item.x) < 2 and (item.symbol.relation(other.symbol, "chord") or 0) > 0.7:
+            odds = {way: odds[way] + 0.6 * other.symbol.has(f"value_{way}") for way in odds}
+    return [max(odds, key=odds.__getitem__)]
+
+
+def _chords(heads: list[Located]) -> list[list[Located]]:
+    chords: list[list[Located]] = []
+    for item in sorted(heads, key=lambda item: item.symbol.y):
+        bonds = [
+            max((item.symbol.relation(other.symbol, "chord") or 0) * (abs(other.x - item.x) < 2.4) for other in chord)
+            for chord in chords
+        ]
+        if bonds and max(bonds) > 0.4:
+            chords[bonds.index(max(bonds))].append(item)
+        else:
+            chords.append([item])
+    sure = [[item for item in chord if item.symbol.confidence > 0.45] for chord in chords]
+    return [kept or [max(chord, key=lambda i: i.symbol.confidence)] for kept, chord in zip(sure, chords, strict=True)]
+
+
+def _pooled(members: list[Located], attribute: str, first: int = 0) -> np.ndarray:
+    odds = np.mean([item.symbol.odds(attribute)[first:] for item in members], 0) + 1e-5
+    return odds / odds.sum()
+
+
+def _event(members: list[Located], way: str, shared: bool, place_of: Callable[[Symbol, float], Place]) -> Event:
+    rest = members[0].symbol.kind == "rest"
+    costs = -np.log(_pooled(members, f"value_{way}", 1)[:, None] * _pooled(members, f"dots_{way}"))
+    costs -= costs.min()
+    values = [(_VALUES[i], int(dots), float(costs[i, dots])) for i, dots in np.argwhere(costs < _DEAREST_VALUE)]
+    values = sorted(values, key=lambda option: option[2])[:4]
+    sizes = np.array([1.0, 0, 0, 0]) if rest else _pooled(members, "size")
+    grace = float(sizes[1:3].sum())
+    present = 1 - prod(1 - item.symbol.confidence for item in members)
+    if shared:
+        present *= max(item.symbol.has(f"value_{way}") for item in members)
+    heads = [
+        WrittenHead(
+            item.staff,
+            item.position,
+            item.symbol.best("accidental"),
+            item.symbol.has("tie"),
+            item.symbol.has("tied"),
+            place_of(
+                item.symbol, item.symbol.confidence * item.position_confidence * item.symbol.odds("accidental").max()
+            ),
+        )
+        for item in sorted(members, key=lambda item: -item.symbol.y)
+        if not rest
+    ]
+    tuplets = zip(TUPLETS, _pooled(members, f"tuplet_{way}").tolist(), strict=True)
+    return Event(
+        x=(min if way == "up" else max)(item.x for item in members),
+        y=fmean(item.symbol.y for item in members),
+        staff=Counter(item.staff for item in members).most_common(1)[0][0],
+        heads=heads,
+        stem=None if rest or values[0][0] >= 4 else way,
+        values=values,
+        tuplets={ratio: cost_of(odds) for ratio, odds in tuplets if ratio},
+        size=str(ATTRIBUTES["size"][sizes.argmax()]),
+        absent_cost=cost_of(1 - present),
+        grace_cost=cost_of(present * grace),
+        counted_cost=cost_of(present * (1 - grace)),
+        beam=None if rest else ATTRIBUTES[f"beam_{way}"][_pooled(members, f"beam_{way}").argmax()],  # type: ignore[arg-type]
+        slur_start=not rest and _pooled(members, "slur_start")[1] > 0.5,
+        slur_end=not rest and _pooled(members, "slur_end")[1] > 0.5,
+        arpeggio=not rest and _pooled(members, "arpeggio")[1] > 0.5,
+        tremolo=0 if rest else int(_pooled(members, "tremolo").argmax()),
+    )
+
+
+def _relate(event: Event, members: list[Located], index: int, earlier: Event, others: list[Located]) -> None:
+    pairs = [(item.symbol, other.symbol) for item in members for other in others]
+    if any(ours is theirs for ours, theirs in pairs):
+        event.together[index] = 0.999
+        return
+    for name, table in (("together", event.together), ("successive", event.follows), ("beamed", event.beamed)):
+        if views := [view for ours, theirs in pairs if (view := ours.relation(theirs, name)) is not None]:
+            table[index] = fmean(views)
+    # The network relates heads, and a head with two stems is in two voices: the stems tell them apart.
+    if earlier.stem and event.stem and earlier.stem != event.stem and earlier.staff == event.staff:
+        two_stems = any(min(s.has("value_up"), s.has("value_down")) > 0.5 for pair in pairs for s in pair)
+        for table in (event.follows, event.beamed):
+            if two_stems and index in table:
+                table[index] *= 0.1
+    if not (earlier.beam and event.beam):
+        event.beamed.pop(index, None)

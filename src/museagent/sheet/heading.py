@@ -1,0 +1,52 @@
+"""Picks the title and the composer out of the text above a piece."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from rapidfuzz import fuzz, process, utils
+
+from museagent.sheet.written import Caption
+
+_CATALOGUE = re.compile(r"[\s,.]*\(?\b(op(us)?|n[or°º]|bwv|kv?|hob|woo)\b\W{0,2}\d.*|№.*|\(?\d{4}.*", re.IGNORECASE)
+_NOT_A_NAME = re.compile(
+    r"\b(edit|revis|finger|arr|transcr|words|poem|poésie|text|gedicht|werke|works|serie|dedi|gewidmet|à|for|für|pour)",
+    re.IGNORECASE,
+)
+_CREDIT = re.compile(r"^(music |musique |musik |composed )?(by|von|de|par|di)\b\s*", re.IGNORECASE)
+_INITIALS = re.compile(r"([A-Z][a-z]{0,2}\. ?)+[A-Z]\w{2,}")
+
+
+def read_heading(captions: list[Caption]) -> tuple[str, str, tuple[str, ...]]:
+    """The title, the composer and the other lines."""
+    lines = [caption for caption in captions if len(re.findall(r"[^\W\d]", caption.text)) > 1]
+    named = max(lines, key=_name_likeness, default=None)
+    if named and _name_likeness(named) < 1.5:
+        named = None
+    central = [line for line in lines if line is not named and 0.2 < line.centre < 0.8]
+    title = max(central, key=lambda line: line.height * (1.2 - abs(line.centre - 0.5)), default=None)
+    others = [line.text for line in lines if line is not title and line is not named]
+    if named and (number := _CATALOGUE.search(named.text)):
+        others.append(number[0].strip(" ,."))
+    return title.text.strip(" .") if title else "", _name(named.text) if named else "", tuple(others)
+
+
+def _name(text: str) -> str:
+    return _CREDIT.sub("", _CATALOGUE.sub("", text)).strip(" .,")
+
+
+def _name_likeness(caption: Caption) -> float:
+    name = _name(caption.text)
+    words = re.findall(r"[^\W\d]+", name)
+    if not 0 < len(words) < 6 or len(words[-1]) < 3 or _NOT_A_NAME.search(name) or name.startswith("("):
+        return 0
+    known = process.extractOne(
+        words[-1], _surnames(), scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=82
+    )
+    capitalised = 1 < len(words) < 5 and words[0][0].isupper() and words[-1][0].isupper()
+    return 2 * bool(known) + 1.5 * bool(_INITIALS.fullmatch(name)) + (caption.centre > 0.7) * (1 + 0.5 * capitalised)
+
+
+@cache
+def _surnames() -> list[str]:
+    return Path(__file__).with_name("composers.txt").read_text(encoding="utf-8").split()

@@ -1,0 +1,86 @@
+"""Gives the page's signs and lines to the notes and bars that they belong to."""
+
+from museagent.sheet.detect import Detection, Symbol
+from museagent.sheet.ocr import mask_boxes
+from museagent.sheet.placing import Row, nearest_row
+from museagent.sheet.written import Direction, Stretch
+from museagent.vocabulary import ARTICULATIONS, DYNAMICS, GROUP_OF, ORNAMENTS
+
+_OCTAVES = {"8va": 1, "8vb": -1, "15ma": 2}
+_RATIOS = {"3": (3, 2), "6": (3, 2), "5": (5, 4), "7": (7, 4), "2": (2, 3), "4": (4, 3), "9": (9, 8)}
+
+
+def attach_markings(rows: list[Row], detection: Detection) -> None:
+    marks = [s for s in detection.symbols if GROUP_OF[s.kind] == "mark" and s.confidence > 0.5]
+    for mark in sorted(marks, key=lambda mark: (round(mark.x), -mark.y)):
+        if mark.kind in (*ARTICULATIONS, *ORNAMENTS, "fermata") or mark.kind.startswith(("finger", "tuplet")):
+            _attach_to_note(rows, mark)
+        elif mark.kind in (*DYNAMICS, "pedal", "pedal_up", "segno", "coda"):
+            row = nearest_row(rows, mark.x, mark.y, lean=3 if mark.kind in ("segno", "coda") else -2.5)
+            kind, text = ("dynamic", mark.kind) if mark.kind in DYNAMICS else (mark.kind, "")
+            above = mark.y < row.staff.y(mark.x)
+            row.bar_at(mark.x).directions.append(Direction(kind, mark.x, row.index, text, above))
+    for name, kind, lean in (
+        ("crescendo", "crescendo", -2.5),
+        ("diminuendo", "diminuendo", -2.5),
+        ("pedal_line", "pedal", -4),
+        ("trill_line", "trill", 2),
+    ):
+        for left, top, right, bottom in mask_boxes(detection.regions[name], bridge=1.5):
+            if right - left > 2.2:
+                row = nearest_row(rows, left, (top + bottom) / 2, lean=lean)
+                row.written.stretches.append(Stretch(kind, left, right, row.index))
+    _octave_lines(rows, detection, marks)
+    _voltas(rows, detection, marks)
+
+
+def _attach_to_note(rows: list[Row], mark: Symbol) -> None:
+    reach = 2.6 if mark.kind.startswith(("tuplet", "breath")) or "turn" in mark.kind else 1.4
+    near = [row for row in rows if abs(row.staff.y(mark.x) - mark.y) < 14]
+    found = [(row, e) for row in near if (e := row.closest_event(mark.x, mark.y, reach, rests=mark.kind == "fermata"))]
+    if not found:
+        return
+    lean = 2 * (mark.kind in ORNAMENTS)
+    row, event = min(found, key=lambda pair: abs(pair[1].y - mark.y - lean))
+    if mark.kind.startswith("finger"):
+        free = [head for head in event.heads if head.fingering is None]
+        if free:  # a stack of fingers is met from the bottom up, as the heads are; a lone one is for the nearest
+            fingered = [head for head in event.heads if head.fingering]
+            if mark.y < event.y:
+                for lower, upper in zip(event.heads[-len(fingered) - 1 :], fingered, strict=False):
+                    lower.fingering = upper.fingering
+            (event.heads[-1] if mark.y < event.y else free[0]).fingering = mark.kind[-1]
+    elif mark.kind.startswith("tuplet"):
+        if ratio := _RATIOS.get(mark.kind[-1]):
+            for other in row.events_near(mark.x, 1.3 * int(mark.kind[-1])):
+                if other.stem in (event.stem, None):
+                    other.tuplets[ratio] = min(other.tuplets.get(ratio, 9), 0.7)
+    elif mark.kind not in event.marks:
+        event.marks.append(mark.kind)
+
+
+def _octave_lines(rows: list[Row], detection: Detection, marks: list[Symbol]) -> None:
+    for left, top, right, bottom in mask_boxes(detection.regions["octave_line"], bridge=4, threshold=0.4):
+        signs = [s for s in marks if s.kind in _OCTAVES and -2 < left - s.x < 5.5 and top - 1.6 < s.y < bottom + 1.6]
+        y = (top + bottom) / 2
+        octaves = _OCTAVES[signs[0].kind] if signs else 0
+        row = nearest_row(rows, left, y, lean=-3 if octaves < 0 else 3)
+        if octaves == 1 and y > row.staff.y(left):
+            octaves = -1
+        if signs or (right - left > 3 and left < row.written.bars[0].right):
+            row.written.stretches.append(
+                Stretch("octave", (signs[0].x if signs else left) - 1.4, right + 0.5, row.index, octaves)
+            )
+
+
+def _voltas(rows: list[Row], detection: Detection, marks: list[Symbol]) -> None:
+    tops = [row for row in rows if row.index == 0]
+    for left, top, right, bottom in mask_boxes(detection.regions["volta_line"], bridge=1.5, threshold=0.4):
+        numbers = [
+            s for s in marks if s.kind.startswith("volta") and left - 1 < s.x < right and top < s.y < bottom + 2.5
+        ]
+        numbers.sort(key=lambda number: number.x)
+        row = nearest_row(tops, left, bottom, lean=4)
+        starts = [row.bar_at(number.x + 0.5).left for number in numbers]
+        for number, start, end in zip(numbers, starts, [*starts[1:], right], strict=False):
+            row.written.stretches.append(Stretch("volta", start, end, 0, int(number.kind[-1])))

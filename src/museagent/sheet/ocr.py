@@ -1,0 +1,75 @@
+"""Finds lines of text in the network's masks, and reads them with RapidOCR's recogniser."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import files
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from museagent.sheet.detect import REGION_CELL
+from museagent.sheet.prepare import PreparedPage
+from museagent.sheet.sessions import session
+
+Box = tuple[float, float, float, float]  # left, top, right, bottom
+_HEIGHT_PX = 48  # the recogniser's
+_LONGEST_PX = 3200
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    box: Box
+
+
+def mask_boxes(mask: np.ndarray, *, bridge: float = 0.0, threshold: float = 0.5) -> list[Box]:
+    """The patches of a mask, joined across gaps up to `bridge` wide."""
+    binary = (mask > threshold).view(np.uint8)
+    if bridge:
+        binary = cv2.morphologyEx(binary, cv2.MORPH_CLOSE, np.ones((1, int(bridge / REGION_CELL) | 1), np.uint8))
+    stats = cv2.connectedComponentsWithStats(binary)[2][1:, :4] * REGION_CELL
+    return [(left, top, left + width, top + height) for left, top, width, height in stats.tolist() if height > 0.5]
+
+
+def read_line(page: PreparedPage, boxes: list[Box]) -> list[Word]:
+    """Read boxes of one line of text in one go, without the paper between them. Unreadable ones are left out."""
+    height = float(np.median([box[3] - box[1] for box in boxes]))
+    top, bottom = min(box[1] for box in boxes), max(box[3] for box in boxes)
+    crops = []
+    for box in boxes:
+        upper, lower = (top, bottom) if bottom - top < 1.8 * height else (box[1], box[3])
+        margin = 0.25 + 0.12 * height
+        crop = page.crop((box[0] - margin, upper - margin, box[2] + margin, lower + margin), _HEIGHT_PX)
+        crops.append(np.pad(crop, ((0, 0), (4, 4))))
+    strip = np.hstack(crops)[:, :_LONGEST_PX]
+    ends = np.cumsum([crop.shape[1] for crop in crops])
+    image = np.repeat(1 - strip[None, None] / np.float32(127.5), 3, 1)
+    model = session(_recogniser())
+    odds = model.run(None, {model.get_inputs()[0].name: image})[0][0]
+    characters, allowed = _alphabet()
+    odds = odds[:, allowed]
+    best = odds.argmax(1)
+    letters: list[list[tuple[str, float]]] = [[] for _ in boxes]
+    for step in np.flatnonzero((best > 0) & (best != np.roll(best, 1))):
+        box_index = min(int(np.searchsorted(ends, (step + 0.5) * strip.shape[1] / len(best))), len(boxes) - 1)
+        letters[box_index].append((characters[best[step]], float(odds[step, best[step]])))
+    return [
+        Word(text, box)
+        for box, found in zip(boxes, letters, strict=True)
+        if (text := "".join(letter for letter, _ in found).strip()) and np.mean([odd for _, odd in found]) > 0.55
+    ]
+
+
+@cache
+def _recogniser() -> Path:
+    """The model file in RapidOCR's package. Its own pipeline pads every crop and takes a second to import."""
+    return next(Path(str(f.locate())) for f in files("rapidocr") or () if f.suffix == ".onnx" and "_rec" in f.name)
+
+
+@cache
+def _alphabet() -> tuple[list[str], list[int]]:
+    """The letters of European scripts and their classes. Stray strokes would otherwise be read as ideographs."""
+    known = ["", *session(_recogniser()).get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+    allowed = [index for index, letter in enumerate(known) if letter < "\u0530" or letter in "’‘“”–№♭♯"]
+    return [known[index] for index in allowed], allowed

@@ -1,0 +1,63 @@
+"""One page, from grey pixels to what is written on it."""
+
+import numpy as np
+
+from museagent.score import Place
+from museagent.sheet.detect import Detection, detect
+from museagent.sheet.markings import attach_markings
+from museagent.sheet.measures import divide
+from museagent.sheet.placing import Row
+from museagent.sheet.prepare import PreparedPage, UnreadablePageError, prepare
+from museagent.sheet.staves import Staff, find_staves
+from museagent.sheet.systems import find_systems
+from museagent.sheet.words import attach_words
+from museagent.sheet.written import WrittenSystem
+
+
+def read_page(grey: np.ndarray, *, page: int, file: int = 0) -> list[WrittenSystem]:
+    """Raises `UnreadablePageError` where there is no music."""
+    prepared = prepare(grey)
+    detection = detect(prepared.ink)
+    staves = find_staves(detection)
+    if _with_clef(staves) < 0.5 * len(staves):
+        turned = prepared.upside_down()
+        turned_detection = detect(turned.ink)
+        turned_staves = find_staves(turned_detection)
+        if _with_clef(turned_staves) > _with_clef(staves):
+            prepared, detection, staves = turned, turned_detection, turned_staves
+    return _write_down(prepared, detection, staves, page, file)
+
+
+def _with_clef(staves: list[Staff]) -> int:
+    """How many staves open with a clef, as they do when the page is the right way up."""
+    return sum(
+        any(s.kind.startswith("clef") and s.confidence > 0.6 and s.x < staff.left + 8 for s in staff.symbols)
+        for staff in staves
+    )
+
+
+def _write_down(
+    prepared: PreparedPage, detection: Detection, staves: list[Staff], page: int, file: int
+) -> list[WrittenSystem]:
+    (xx, xy, x0), (yx, yy, y0) = (prepared.to_source / np.array(prepared.source.shape[::-1])[:, None]).tolist()
+
+    def locate(box: tuple[float, float, float, float], confidence: float) -> Place:
+        corners = [(xx * x + xy * y + x0, yx * x + yy * y + y0) for x in box[::2] for y in box[1::2]]
+        xs, ys = ([round(min(max(value, 0), 1), 4) for value in axis] for axis in zip(*corners, strict=True))
+        return Place(page, (min(xs), min(ys), max(xs), max(ys)), round(float(confidence), 3), file)
+
+    rows: list[Row] = []
+    systems: list[WrittenSystem] = []
+    for system in find_systems(staves):
+        written, members = divide(system, locate)
+        if any(bar.events or bar.multi_rest or bar.repeats_last for bar in written.bars):
+            rows += [Row(staff, index, written, members) for index, staff in enumerate(system.staves)]
+            systems.append(written)
+    if not systems:
+        raise UnreadablePageError("no notes were found" if staves else "no staves were found")
+    systems[0].starts_page = True
+    for written in systems:
+        written.indented = any(2.5 < written.left - other.left < 30 for other in systems)
+    attach_markings(rows, detection)
+    attach_words(rows, detection, prepared)
+    return systems

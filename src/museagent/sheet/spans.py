@@ -1,0 +1,99 @@
+"""Slurs, hairpins, pedalling, octave lines and endings, followed across bars and lines."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from museagent.score import Chord, Moment, Span
+from museagent.sheet.layout import Line
+from museagent.sheet.written import Event, Stretch, WrittenBar
+
+
+@dataclass(frozen=True, slots=True)
+class Anchors:
+    """Where a finished bar's chords were on the page."""
+
+    index: int
+    line: Line
+    written: WrittenBar
+    length: Fraction
+    chords: list[tuple[Event, Chord]]
+
+    def onset_near(self, x: float) -> Fraction:
+        timed = [(abs(event.x - x), chord.onset) for event, chord in self.chords if chord.value and chord.duration]
+        return min(timed)[1] if timed else Fraction(0)
+
+    def onset_after(self, x: float) -> Fraction:
+        return min((c.onset for event, c in self.chords if event.x > x and c.value), default=self.length)
+
+
+def octave_lines(lines: list[Line]) -> dict[WrittenBar, list[Stretch]]:
+    """The octave lines of each bar's system. One with no sign counts only if it goes on from the line before."""
+    found: dict[WrittenBar, list[Stretch]] = {}
+    running: dict[int, int] = {}
+    for line in lines:
+        own = [s for s in line.system.stretches if s.kind == "octave" and s.staff in line.staves]
+        own = [s if s.number else replace(s, left=0, number=running.get(line.staves[s.staff], 0)) for s in own]
+        own = [stretch for stretch in own if stretch.number]
+        running = {line.staves[s.staff]: s.number for s in own if s.right > line.system.right - 4}
+        found |= dict.fromkeys(line.system.bars, own)
+    return found
+
+
+def endings_of(line: Line, bar: WrittenBar) -> tuple[int, ...]:
+    for stretch in line.system.stretches:
+        covered = min(stretch.right, bar.right) - max(stretch.left, bar.left)
+        if stretch.kind == "volta" and (covered > 0.5 * (bar.right - bar.left) or stretch.left == bar.left):
+            return (stretch.number,)
+    return ()
+
+
+def find_spans(bars: list[Anchors], octaves: dict[WrittenBar, list[Stretch]]) -> tuple[Span, ...]:
+    spans = _slurs(bars) + _pedalling(bars)
+    lines: dict[int, list[Anchors]] = {}
+    for bar in bars:
+        lines.setdefault(id(bar.line), []).append(bar)
+    for own in lines.values():
+        line = own[0].line
+        stretches = [s for s in line.system.stretches if s.kind not in ("octave", "volta") and s.staff in line.staves]
+        for stretch in stretches + octaves[own[0].written]:
+            first = next((bar for bar in own if stretch.left + 1 < bar.written.right), own[-1])
+            last = next((bar for bar in own if stretch.right - 1.5 < bar.written.right), own[-1])
+            onset = first.onset_after(stretch.left) if stretch.number else first.onset_near(stretch.left)
+            start, end = Moment(first.index, onset), Moment(last.index, last.onset_after(stretch.right))
+            if start < end:
+                spans.append(Span(stretch.kind, line.staves[stretch.staff], start, end, octaves=stretch.number))  # type: ignore[arg-type]
+    return tuple(sorted(spans, key=lambda span: span.start))
+
+
+def _slurs(bars: list[Anchors]) -> list[Span]:
+    slurs = []
+    open_slurs: list[tuple[Moment, Chord]] = []
+    for bar in bars:
+        open_slurs = [(start, chord) for start, chord in open_slurs if bar.index - start.bar_index < 8]
+        for event, chord in bar.chords:
+            now = Moment(bar.index, chord.onset)
+            mine = [(at, c) for at, c in open_slurs if (at < now or c.grace) and c.staff == chord.staff]
+            if event.slur_end and mine:
+                start, first = max(mine, key=lambda slur: (slur[1].voice == chord.voice, slur[0]))
+                open_slurs.remove((start, first))
+                slurs.append(Span("slur", first.staff, start, now, (first.id, chord.id)))
+            if event.slur_start:
+                open_slurs.append((now, chord))
+    return slurs
+
+
+def _pedalling(bars: list[Anchors]) -> list[Span]:
+    """From each "Ped." to the next star, or failing that the next "Ped." or the end of the following bar."""
+    signs = [
+        (Moment(bar.index, bar.onset_near(d.x)), d.kind, bar.line.staves[d.staff])
+        for bar in bars
+        for d in sorted(bar.written.directions, key=lambda direction: direction.x)
+        if d.kind.startswith("pedal") and d.staff in bar.line.staves
+    ]
+    spans = []
+    for (start, kind, staff), following in zip(signs, [*signs[1:], None], strict=False):
+        own_end = Moment(start.bar_index, bars[start.bar_index].length)
+        near = following and start < following[0] and following[0].bar_index - start.bar_index < 5
+        if kind == "pedal":
+            spans.append(Span("pedal", staff, start, following[0] if following and near else own_end))
+    return spans

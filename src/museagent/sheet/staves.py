@@ -1,0 +1,106 @@
+"""Follows each staff across the page, and gives every symbol to its staff."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from museagent.sheet.detect import REGION_CELL, Detection, Symbol
+from museagent.vocabulary import GROUP_OF, MAX_POSITION
+
+_SHORTEST = 9.0
+_POSITIONS = np.arange(-MAX_POSITION, MAX_POSITION + 1)
+
+
+@dataclass(eq=False, slots=True)
+class Staff:
+    xs: np.ndarray  # points along its middle line
+    ys: np.ndarray
+    spaces: np.ndarray  # its own staff space there, as a share of the page's
+    symbols: list[Symbol] = field(default_factory=list)  # from left to right
+    positions: dict[Symbol, tuple[int, float]] = field(default_factory=dict)  # half spaces above the middle; how sure
+
+    @property
+    def left(self) -> float:
+        return float(self.xs[0])
+
+    @property
+    def right(self) -> float:
+        return float(self.xs[-1])
+
+    @property
+    def size(self) -> float:
+        return float(np.median(self.spaces))
+
+    def y(self, x: float) -> float:
+        return float(np.interp(x, self.xs, self.ys))
+
+    def of_group(self, group: str) -> list[Symbol]:
+        return [symbol for symbol in self.symbols if GROUP_OF[symbol.kind] == group]
+
+
+def find_staves(detection: Detection) -> list[Staff]:
+    """From the top down, with their symbols."""
+    starts = [symbol for symbol in detection.symbols if symbol.kind == "staff_start" and symbol.confidence > 0.5]
+    staves: list[Staff] = []
+    for piece in sorted(_pieces(detection), key=lambda piece: piece.left):
+        fresh = any(abs(s.x - piece.left) < 2 and abs(s.y - piece.ys[0]) < 1 for s in starts)
+        for staff in staves:
+            gap = piece.left - staff.right
+            if -2 < gap < (1.5 if fresh else 25) and abs(piece.ys[0] - staff.ys[-1]) < 1 + 0.03 * gap:
+                beyond = piece.xs > staff.right
+                staff.xs, staff.ys = np.append(staff.xs, piece.xs[beyond]), np.append(staff.ys, piece.ys[beyond])
+                staff.spaces = np.append(staff.spaces, piece.spaces[beyond])
+                break
+        else:
+            staves.append(piece)
+    staves = sorted((s for s in staves if s.right - s.left > _SHORTEST), key=lambda staff: float(staff.ys.mean()))
+    if staves and detection.symbols:
+        _assign(sorted(detection.symbols, key=lambda symbol: symbol.x), staves)
+    return [staff for staff in staves if any(s.kind != "staff_start" for s in staff.positions)]
+
+
+def _pieces(detection: Detection) -> Iterator[Staff]:
+    line, body = detection.regions["middle_line"], detection.regions["staff"]
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats((line > 0.4).view(np.uint8))
+    for label, (left, top, width, height, _) in enumerate(boxes.tolist()[1:], 1):
+        if width * REGION_CELL < 2.5:
+            continue
+        window = np.s_[max(top - 1, 0) : top + height + 1, left : left + width]
+        weights = line[window] * cv2.dilate((labels[window] == label).view(np.uint8), np.ones((3, 1), np.uint8))
+        rows = window[0].start + np.arange(len(weights)) @ weights / weights.sum(0)
+        columns = np.arange(left, left + width)
+        around = np.clip(np.round(rows).astype(int) + np.arange(-7, 8)[:, None], 0, len(body) - 1)
+        heights = body[around, columns].sum(0) * REGION_CELL
+        inner = np.s_[4:-4] if width > 16 else np.s_[:]  # the mask fades at the ends
+        spaces = np.interp(columns, columns[inner], _smoothed(heights[inner], 41)) / 4 - 0.025
+        yield Staff((columns + 0.5) * REGION_CELL, (_smoothed(rows, 9) + 0.5) * REGION_CELL, np.maximum(spaces, 0.4))
+
+
+def _smoothed(values: np.ndarray, width: int) -> np.ndarray:
+    return np.convolve(np.pad(values, width // 2, "edge"), np.ones(width) / width, "valid")
+
+
+def _assign(symbols: list[Symbol], staves: list[Staff]) -> None:
+    """A head goes where the position that the network read agrees with the one that is measured."""
+    xs, ys = np.array([(symbol.x, symbol.y) for symbol in symbols]).T
+    measured = np.stack([2 * (np.interp(xs, s.xs, s.ys) - ys) / np.interp(xs, s.xs, s.spaces) for s in staves], 1)
+    aside = np.stack([np.maximum(np.maximum(s.left - xs, xs - s.right), 0) for s in staves], 1)
+    for symbol, heights, distances in zip(symbols, measured, aside, strict=True):
+        group = GROUP_OF[symbol.kind]
+        nearest = np.argsort(np.abs(heights) + 6 * distances)[: 2 if symbol.kind in ("head", "rest") else 1]
+        misfit = (heights[nearest, None] - _POSITIONS) / (0.3 + 0.045 * abs(_POSITIONS) + 0.7 * (symbol.kind == "rest"))
+        fit = -0.5 * misfit**2 - 3 * distances[nearest, None]
+        if group in ("head", "sign"):
+            fit += np.log(symbol.odds("position") + 1e-4)
+        which, index = np.unravel_index(fit.argmax(), fit.shape)
+        staff, height = staves[nearest[which]], abs(heights[nearest[which]])
+        reach = {"barline": 2.5, "start": 2.5, "mark": 30}.get(group, MAX_POSITION + 0.5)
+        if height > reach or distances[nearest[which]] > 3:
+            continue
+        if group == "head" and height > 9 and fit.max() < -7:  # far from any staff and on no ledger line
+            continue
+        staff.symbols.append(symbol)
+        if group != "mark":
+            staff.positions[symbol] = int(_POSITIONS[index]), float(1 / np.exp(fit - fit.max()).sum())

@@ -1,0 +1,114 @@
+"""Groups staves into systems in reading order, and finds each system's barlines."""
+
+from collections import Counter
+from dataclasses import dataclass
+from statistics import fmean
+
+from museagent.sheet.detect import Symbol
+from museagent.sheet.staves import Staff
+
+
+@dataclass(frozen=True, slots=True)
+class Barline:
+    kind: str  # one of the vocabulary's, or "" for the open end of a staff
+    xs: tuple[float, ...]  # on each staff
+
+
+@dataclass(eq=False, slots=True)
+class System:
+    staves: list[Staff]
+
+    @property
+    def left(self) -> float:
+        return min(staff.left for staff in self.staves)
+
+    @property
+    def right(self) -> float:
+        return max(staff.right for staff in self.staves)
+
+    def parts(self) -> tuple[int, ...]:
+        """The number of staves under each brace, or alone."""
+        sizes = [1]
+        for upper, lower in zip(self.staves, self.staves[1:], strict=False):
+            if _start_link(upper, lower, 2) > 0.4:
+                sizes[-1] += 1
+            else:
+                sizes.append(1)
+        return tuple(sizes)
+
+
+def find_systems(staves: list[Staff]) -> list[System]:
+    systems: list[System] = []
+    for staff in staves:
+        above = [s for s in systems if min(s.staves[-1].right, staff.right) > max(s.staves[-1].left, staff.left) + 3]
+        nearest = max(above, key=lambda system: system.staves[-1].y(staff.left), default=None)
+        if nearest and _belong_together(nearest.staves[-1], staff):
+            nearest.staves.append(staff)
+        else:
+            systems.append(System([staff]))
+    return _in_reading_order(systems)
+
+
+def _start(staff: Staff) -> Symbol | None:
+    return max((s for s in staff.of_group("start") if s.x < staff.left + 4), key=lambda s: s.confidence, default=None)
+
+
+def _start_link(upper: Staff, lower: Staff, least: int) -> float:
+    views = [(_start(upper), "link_below"), (_start(lower), "link_above")]
+    return fmean([float(start.odds(name)[least:].sum()) for start, name in views if start] or [0.35])
+
+
+def _belong_together(upper: Staff, lower: Staff) -> bool:
+    if lower.y(lower.left) - upper.y(lower.left) > 32:
+        return False
+    ours, theirs = (
+        [line for line in staff.of_group("barline") if line.confidence > 0.5 and line.x > staff.left + 3]
+        for staff in (upper, lower)
+    )
+    pairs = [(a, b) for a in ours for b in theirs if abs(a.x - b.x) < 1.3]
+    through = fmean([(a.has("link_below") + b.has("link_above")) / 2 for a, b in pairs] or [0])
+    aligned = (2 * len(pairs) - 1) / (len(ours) + len(theirs) - 1) if len(ours) + len(theirs) > 3 else 0.5
+    apart = abs(upper.left - lower.left) > 6 or abs(upper.right - lower.right) > 6
+    return 2 * _start_link(upper, lower, 1) + 1.5 * through + aligned - apart > 1.45
+
+
+def _in_reading_order(systems: list[System]) -> list[System]:
+    """Down the left page and then the right, where a gutter runs between the systems; else row by row."""
+    for edge in sorted(system.right for system in systems):
+        left, right = [s for s in systems if s.right <= edge], [s for s in systems if s.left > edge]
+        if right and len(left) + len(right) == len(systems):
+            return _in_reading_order(left) + _in_reading_order(right)
+    ordered: list[System] = []
+    for system in systems:
+        at = len(ordered)
+        while (
+            at and ordered[at - 1].left > system.right and ordered[at - 1].staves[-1].ys[0] + 4 > system.staves[0].ys[0]
+        ):
+            at -= 1
+        ordered.insert(at, system)
+    return ordered
+
+
+def find_barlines(system: System) -> list[Barline]:
+    """With the system's two ends. A barline needs the word of about half the staves."""
+    clusters: list[dict[int, Symbol]] = []
+    for index, staff in enumerate(system.staves):
+        for line in sorted(staff.of_group("barline"), key=lambda line: -line.confidence):
+            near = [cluster for cluster in clusters if abs(cluster[max(cluster)].x - line.x) < 1.9]
+            if near:
+                near[0].setdefault(index, line)
+            else:
+                clusters.append({index: line})
+    count = len(system.staves)
+    barlines = [Barline("", tuple(staff.left for staff in system.staves))]
+    for cluster in sorted(clusters, key=lambda cluster: fmean(line.x for line in cluster.values())):
+        votes: Counter[str] = Counter()
+        for line in cluster.values():
+            votes[line.kind] += line.confidence  # type: ignore[assignment]
+        x = fmean(line.x for line in cluster.values())
+        if votes.total() > 0.46 * count and x > system.left + 2:
+            xs = tuple(cluster[index].x if index in cluster else x for index in range(count))
+            barlines.append(Barline(votes.most_common(1)[0][0], xs))
+    if system.right - barlines[-1].xs[0] > 2.5:
+        barlines.append(Barline("", (system.right + 1,) * count))
+    return barlines
