@@ -1,0 +1,78 @@
+"""Naming the piece, and the place in it, from a page, a score, playing or singing."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from museagent.api.library import get_piece
+from museagent.api.loading import AnyPath, Paths, Progress, as_paths, kind_of, load_performance, load_score
+from museagent.errors import FileError
+from museagent.library.records import Hit, Piece
+from museagent.score import Performance, Score
+from museagent.store import library as store
+from museagent.store import library_index
+from museagent.store.cache import content_key
+from museagent.store.database import reading
+
+
+def identify(
+    paths: Paths,
+    *,
+    pages: Collection[int] | None = None,
+    sung: bool | None = None,
+    engine: str | None = None,
+    limit: int = 5,
+    progress: Progress | None = None,
+) -> list[Hit]:
+    """The library's pieces that this is from, the likeliest first; none if it is not in the library.
+
+    Whether a recording is `sung` or played is heard from it, unless that is given. A sung tune gets several guesses,
+    with their confidence; anything else gets only pieces that surely match.
+    """
+    files = as_paths(paths)
+    kinds = [kind_of(file) for file in files]
+    if sung and kinds != ["audio"]:
+        raise FileError(files[0], "only a recording can be sung")
+    if pages or kinds not in (["audio"], ["midi"]):
+        return identify_music(load_score(files, pages=pages, progress=progress), limit=limit)
+    guesses: list[Hit] = []
+    if kinds == ["audio"] and sung is not False:
+        from museagent.audio.humming import hear_singing
+        from museagent.library import tunes
+
+        singing = hear_singing(files[0])
+        if sung or singing.is_voice:
+            with reading() as database:
+                onsets, pitches = [note.onset for note in singing.notes], [note.pitch for note in singing.notes]
+                guesses = tunes.identify(database, onsets, pitches, limit=limit)
+    if sung or guesses:
+        return guesses
+    return identify_music(load_performance(files[0], engine=engine, progress=progress), limit=limit)
+
+
+def identify_music(music: Score | Performance, *, limit: int = 5, without: Collection[int] = ()) -> list[Hit]:
+    """Like `identify`, for music in memory. The pieces in `without` are never named."""
+    from museagent.library import playing, tracks
+    from museagent.score.lookup import struck_notes
+
+    if isinstance(music, Score):
+        strokes = tracks.strokes_of(music, struck_notes(music), repeats=False)
+    else:
+        strokes = playing.strokes_played(music)
+    with reading() as database:
+        return playing.identify(database, strokes, limit=limit, without=without)
+
+
+def piece_played(take: AnyPath, *, engine: str | None = None, progress: Progress | None = None) -> Piece:
+    """The piece to grade a take against: one that is online and is not the take itself. Raises `FileError`."""
+    with reading() as database:
+        if not library_index.track_count(database):
+            raise FileError(take, "no score was given, and the library is empty; name one with --score")
+        item = store.item_with(database, content_key([Path(take)]))
+        itself = [row["id"] for row in store.pieces(database, item["id"])] if item else []
+    hits = identify_music(load_performance(take, engine=engine, progress=progress), without=itself)
+    if not hits:
+        raise FileError(take, "no score was given, and I found none in the library that it plays; use --score")
+    pieces = [get_piece(hit.piece) for hit in hits if not hit.offline]
+    if not pieces:
+        raise FileError(take, f"its score, {hits[0].path}, is offline; plug in the drive, or use --score")
+    return min(pieces, key=lambda piece: piece.kind == "midi")

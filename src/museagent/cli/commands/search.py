@@ -1,0 +1,132 @@
+"""`museagent search`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from museagent.cli import console
+
+if TYPE_CHECKING:
+    from museagent.library.records import Hit
+
+PicturesOption = Annotated[Path | None, typer.Option(help="Write a picture of each hit's bars into this folder.")]
+
+app = typer.Typer()
+
+
+def _music(help_text: str, *names: str) -> Any:
+    return typer.Option(*names, help=help_text, rich_help_panel="Music (? is any note, * any few)")
+
+
+def _filter(help_text: str = "Words in this field.", *names: str) -> Any:
+    return typer.Option(*names, help=help_text, rich_help_panel="Filters")
+
+
+@app.command()
+def search(
+    text: Annotated[list[str] | None, typer.Argument(help="Words of the title, the composer or the lyrics.")] = None,
+    pitch: Annotated[str | None, _music('Such as "E5 D#5 E5 D#5 E5 B4".')] = None,
+    pitch_class: Annotated[str | None, _music('In any octave: "E D# E D# E B".')] = None,
+    interval: Annotated[
+        str | None, _music('Semitones or names: "-1 +1 -5", "+M2 -m3".', "--interval", "--intervals")
+    ] = None,
+    melody: Annotated[str | None, _music('Notes with their values, in kern ("8g 8g 8g 2e-") or ABC.')] = None,
+    rhythm: Annotated[str | None, _music('Note values: "4. 8 4 4 2". Can be joined with another pattern.')] = None,
+    degree: Annotated[str | None, _music('Of the home key: "1 1 5 5 6 6 5".', "--degree", "--degrees")] = None,
+    contour: Annotated[str | None, _music('Up, down or repeated: "RURURD".')] = None,
+    chords: Annotated[str | None, _music('"I vi IV V7" or "C Am F G7".')] = None,
+    like: Annotated[Path | None, _music("Passages like the one in this file.")] = None,
+    bars: Annotated[str | None, _music("The bars of the --like file, such as 1-4.")] = None,
+    staff: Annotated[int | None, _music("The staff of the --like file. Default: the top one.")] = None,
+    spelled: Annotated[bool, _music("Tell D# from Eb.", "--spelled")] = False,
+    errors: Annotated[int | None, _music("Notes that may differ. Default: one, in five notes or more.")] = None,
+    exact: Annotated[bool, _music("The same as --errors 0.", "--exact")] = False,
+    clef: Annotated[str | None, _filter("Such as alto or C3.")] = None,
+    meter: Annotated[str | None, _filter("Such as 3/4.")] = None,
+    key: Annotated[str | None, _filter('The estimated key, such as "Eb major" or minor.')] = None,
+    difficulty: Annotated[str | None, _filter("Estimated, from 1 to 10, such as 1-3 or easy.")] = None,
+    title: Annotated[str | None, _filter()] = None,
+    composer: Annotated[str | None, _filter()] = None,
+    opus: Annotated[str | None, _filter()] = None,
+    movement: Annotated[str | None, _filter()] = None,
+    arranger: Annotated[str | None, _filter()] = None,
+    publisher: Annotated[str | None, _filter()] = None,
+    year: Annotated[str | None, _filter()] = None,
+    scoring: Annotated[str | None, _filter()] = None,
+    shelfmark: Annotated[str | None, _filter()] = None,
+    tags: Annotated[str | None, _filter("Words in this field.", "--tags", "--tag")] = None,
+    lyrics: Annotated[str | None, _filter("Words that are sung.")] = None,
+    every: Annotated[bool, typer.Option("--all", help="Every place, not only the best in each piece.")] = False,
+    limit: Annotated[int, typer.Option(help="The most hits to show.")] = 20,
+    pictures: PicturesOption = None,
+    json: console.JsonOption = False,
+) -> None:
+    """Find music in the library by its notes, rhythm, chords or words."""
+    from museagent.api.search import search as find
+
+    with console.progress_bar("Reading") as progress:
+        hits = find(
+            " ".join(text or ()) or None,
+            like=like,
+            bars=console.parse_numbers(bars, option="--bars", lowest=0),
+            staff=staff,
+            progress=progress,
+            pitch=pitch,
+            pitch_class=pitch_class,
+            interval=interval,
+            melody=melody,
+            rhythm=rhythm,
+            degree=degree,
+            contour=contour,
+            chords=chords,
+            spelled=spelled,
+            errors=0 if exact else errors,
+            clef=clef,
+            meter=meter,
+            key=key,
+            difficulty=difficulty,
+            title=title,
+            composer=composer,
+            opus=opus,
+            movement=movement,
+            arranger=arranger,
+            publisher=publisher,
+            year=year,
+            scoring=scoring,
+            shelfmark=shelfmark,
+            tags=tags,
+            lyrics=lyrics,
+            every=every,
+            limit=limit,
+        )
+    present(hits, "Nothing in the library matches.", pictures=pictures, json=json)
+    if len(hits) == limit and not json:
+        console.note(f"These are the first {limit}; --limit shows more.")
+
+
+def present(hits: Sequence["Hit"], nothing: str, *, pictures: Path | None, json: bool) -> None:
+    from museagent.api.search import write_hit_pictures
+
+    written = write_hit_pictures(hits, pictures) if pictures else [None] * len(hits)
+    if json:
+        console.print_json([asdict(hit) | {"picture": picture} for hit, picture in zip(hits, written, strict=True)])
+    elif not hits:
+        console.say(nothing)
+    else:
+        console.print_table(("Piece", "Title", "Composer", "Page", "Bars", "Staff", "Match", "File"), map(_row, hits))
+        if pictures:
+            console.say(f"The pictures are in {pictures}.")
+
+
+def _row(hit: "Hit") -> tuple[object, ...]:
+    bars = hit.bar if hit.bar == hit.last_bar else f"{hit.bar}-{hit.last_bar}"
+    remarks = [f"{hit.errors} differing" + ", perhaps misread" * hit.misread if hit.errors else "exact"]
+    if hit.confidence is not None:
+        remarks = [f"{hit.confidence:.0%}"]
+    remarks += [f"{hit.transposition:+} semitones"] if hit.transposition else []
+    remarks += [f"{hit.occurrences} places"] if hit.occurrences > 1 else []
+    file = f"{hit.path}{' (offline)' * hit.offline}"
+    return hit.piece, hit.title, hit.composer, hit.page, bars, hit.staff, ", ".join(remarks), file

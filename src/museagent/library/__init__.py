@@ -1,0 +1,1 @@
+"""The catalogue, and finding music in it. `records` holds the types and is quick to import."""

@@ -1,0 +1,136 @@
+"""Short runs of notes as index words. The index only proposes pieces; `matching` decides."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from museagent.library.codes import fifths_of
+from museagent.library.tracks import Layout, Tracks, unpack_strokes
+from museagent.store import library_index
+from museagent.store.library import Database
+
+ANY = -1  # in a run of symbols: exactly one, of any value
+BREAK = -2  # no gram may cross it
+
+_WEIGHTS = np.array([1, 263, 69_191, 371_773, 785_107])
+_MODULUS = 1_048_573  # the largest prime that four digits hold
+_DIGITS = np.frombuffer(b"abcdefghijklmnopqrstuvwxyz012345", np.uint8)
+_DEGREES = np.array([4 * fifths_of(code) % 7 for code in range(256)])
+_MOST_HOLDERS = 3000  # a commoner gram gets no vote
+_VOTED_TRACKS = 3000
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    letter: str
+    size: int
+    alphabet: int = 0  # how many symbols there are, if few enough to try them all for an unknown one
+    relative: bool = False  # made of the steps between symbols, so the same in every key
+
+    def codes(self, symbols: np.ndarray) -> np.ndarray:
+        """A number for each whole run of `size` symbols."""
+        if len(symbols) < self.size:
+            return np.empty(0, np.int64)
+        windows = sliding_window_view(symbols.astype(np.int64), self.size)
+        return self.hashed(windows[windows.min(axis=1) >= 0])
+
+    def hashed(self, windows: np.ndarray) -> np.ndarray:
+        if self.relative:
+            windows = np.diff(windows) % (self.alphabet or 256)
+        return windows @ _WEIGHTS[: windows.shape[1]] % _MODULUS
+
+    def text(self, codes: np.ndarray) -> str:
+        distinct = np.unique(codes)
+        letters = np.full((len(distinct), 6), ord(" "), np.uint8)
+        letters[:, 0] = ord(self.letter)
+        letters[:, 1:5] = _DIGITS[distinct[:, None] >> np.array([15, 10, 5, 0]) & 31]
+        return letters.tobytes().decode()
+
+    def words(self, symbols: Sequence[int] | np.ndarray) -> list[str]:
+        return self.text(self.codes(np.asarray(symbols))).split()
+
+
+PITCH_CLASSES = Family("p", 4, 12)
+INTERVALS = Family("i", 5, 12, relative=True)
+DEGREES = Family("d", 5, 7)
+DURATIONS = Family("r", 5)
+CHORDS = Family("c", 3)
+NUMERALS = Family("n", 3)
+TOPS = Family("t", 4, relative=True)  # the highest note struck at each moment
+BOTTOMS = Family("b", 4, relative=True)
+
+Run = tuple[Family, tuple[int, ...]]
+
+
+def index_text(tracks: Tracks) -> str:
+    """Everything that the index holds about a piece."""
+    pitch, duration, degree, chord, numeral = (
+        np.frombuffer(column, np.uint8).astype(np.int64)
+        for column in (tracks.pitch, tracks.duration, tracks.degree, tracks.chord, tracks.numeral)
+    )
+    classes = np.where(pitch, pitch % 12, BREAK)
+    tops, bottoms = outer_notes(unpack_strokes(tracks.strokes))
+    runs = (
+        (PITCH_CLASSES, classes),
+        (INTERVALS, classes),
+        (DEGREES, np.where(pitch, _DEGREES[degree], BREAK)),
+        (DURATIONS, np.where(pitch, duration, BREAK)),
+        (CHORDS, np.where(chord, chord // 2, BREAK)),
+        (NUMERALS, np.where(chord, numeral // 2, BREAK)),
+        (TOPS, tops),
+        (BOTTOMS, bottoms),
+    )
+    signs = sorted({word for word, _, _ in Layout.unpacked(tracks.layout).signs})
+    return "".join(family.text(family.codes(symbols)) for family, symbols in runs) + " ".join(signs)
+
+
+def outer_notes(strokes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The highest and the lowest pitch at each moment."""
+    if not len(strokes):
+        return np.empty(0, np.int64), np.empty(0, np.int64)
+    starts = np.flatnonzero(np.diff(strokes["time"], prepend=-np.inf))
+    pitches = strokes["pitch"].astype(np.int64)
+    return np.maximum.reduceat(pitches, starts), np.minimum.reduceat(pitches, starts)
+
+
+def exact_expression(runs: Iterable[Run]) -> str:
+    """What every piece that has these runs satisfies; empty if they are too short to tell."""
+    return " AND ".join(dict.fromkeys(clause for family, symbols in runs for clause in _clauses(family, symbols)))
+
+
+def near_expression(runs: Sequence[Run]) -> str:
+    """Likewise for the runs with one symbol wrong, missing or extra."""
+    variants = []
+    for at in range(len(runs[0][1]) if runs else 0):
+        for middle, resume in (((ANY,), at + 1), ((), at + 1), ((ANY,), at)):
+            variants.append(exact_expression((f, (*run[:at], *middle, *run[resume:])) for f, run in runs))
+    return " OR ".join(f"({variant})" for variant in dict.fromkeys(variants)) if all(variants) else ""
+
+
+def most_alike(database: Database, words: Iterable[str], count: int) -> list[int]:
+    """The pieces that hold most of these grams, a rare gram and a short piece counting for more."""
+    total = library_index.track_count(database)
+    votes: dict[int, float] = defaultdict(float)
+    for word in set(words):
+        holders = library_index.holders(database, word, _MOST_HOLDERS)
+        if 0 < len(holders) < _MOST_HOLDERS:
+            weight = log(1 + total / len(holders))
+            for track in holders:
+                votes[track] += weight
+    rows = library_index.track_sizes(database, sorted(votes, key=votes.__getitem__, reverse=True)[:_VOTED_TRACKS])
+    rows.sort(key=lambda row: -votes[row["id"]] / (row["size"] + 500) ** 0.3)
+    return [row["piece"] for row in rows[:count]]
+
+
+def _clauses(family: Family, symbols: tuple[int, ...]) -> Iterator[str]:
+    yield from family.words(symbols)
+    for start in range(len(symbols) - family.size + 1) if family.alphabet else ():
+        window = symbols[start : start + family.size]
+        if BREAK not in window and window.count(ANY) == 1 and window.index(ANY) not in (0, family.size - 1):
+            windows = np.tile(window, (family.alphabet, 1))
+            windows[:, window.index(ANY)] = np.arange(family.alphabet)
+            yield "(" + " OR ".join(family.text(family.hashed(windows)).split()) + ")"

@@ -1,0 +1,147 @@
+"""Finding a pattern in the columns of `tracks`, with some notes wrong, missing or extra.
+
+All candidate places advance together, one step of the pattern at a time, and most drop out within two steps.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from museagent.library.grams import Run
+from museagent.library.tracks import DOUBTED
+
+ERROR = 64  # the cost of an error; one more if the reader was sure of the note
+_PADDING = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One note or chord of a pattern."""
+
+    allowed: Mapping[str, frozenset[int]] = field(default_factory=dict)  # by column
+    heights: Mapping[str, int] = field(default_factory=dict)  # by column; only differences within a `phrase` count
+    phrase: int = 0
+    direction: int | None = None  # of the pitch from the last step: -1, 0 or 1
+    skips: range = range(1)  # how many notes may lie between the last step and this
+
+
+@dataclass(frozen=True, slots=True)
+class Pattern:
+    steps: tuple[Step, ...]
+    runs: tuple[Run, ...] = ()  # for the index, all of one length
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that it reads. The first shows where lines end."""
+        used = {column for step in self.steps for column in (*step.allowed, *step.heights)}
+        return sorted(used) if self.is_harmonic else ["pitch", *sorted(used - {"pitch"})]
+
+    @property
+    def is_harmonic(self) -> bool:
+        return any("chord" in step.allowed or "numeral" in step.allowed for step in self.steps)
+
+
+class Matches(NamedTuple):
+    """Parallel arrays: the positions of each match's first and last note, and its cost."""
+
+    first: np.ndarray
+    last: np.ndarray
+    cost: np.ndarray
+
+    def chosen(self, which: np.ndarray) -> "Matches":
+        return Matches(self.first[which], self.last[which], self.cost[which])
+
+
+def find(pattern: Pattern, columns: Mapping[str, bytes], errors: int) -> Matches:
+    """The cheapest match that ends at each place, in order of place."""
+    return _Finder(pattern, columns, errors).run()
+
+
+def distinct(matches: Matches) -> Matches:
+    """Without those that overlap a better or an earlier one, the best first."""
+    kept: list[int] = []
+    taken: set[int] = set()
+    for index in np.lexsort((matches.first, matches.cost)):
+        span = range(matches.first[index], matches.last[index] + 1)
+        if taken.isdisjoint(span):
+            kept.append(index)
+            taken.update(span)
+    return matches.chosen(np.array(kept, np.intp))
+
+
+class _Finder:
+    def __init__(self, pattern: Pattern, columns: Mapping[str, bytes], errors: int) -> None:
+        self.steps, self.errors = pattern.steps, errors
+        self.limit = (errors + 1) * ERROR
+        padding = bytes(_PADDING + errors + max(step.skips.stop for step in self.steps))
+        self.columns = {name: np.frombuffer(data + padding, np.uint8) for name, data in columns.items()}
+        self.line = self.columns[pattern.columns[0]]
+        self.tables = [
+            {name: np.bincount(list(values), minlength=256) > 0 for name, values in step.allowed.items()}
+            for step in self.steps
+        ]
+
+    def run(self) -> Matches:
+        reached: list[Matches] = []
+        for index in range(len(self.steps)):
+            reached.append(_cheapest([*self._openings(index), *self._arrivals(index, reached)]))
+        endings = [reached[-1]]
+        for dropped in range(1, self.errors + 1):
+            matches = reached[-1 - dropped]
+            ending = matches._replace(cost=matches.cost + dropped * self._price(matches.last + 1))
+            endings.append(ending.chosen(ending.cost < self.limit))
+        return _cheapest(endings)
+
+    def _openings(self, index: int) -> Iterator[Matches]:
+        """Matches that start at this step, having lost those before it."""
+        if index <= self.errors:
+            fits = self.line > 0
+            for name, table in self.tables[index].items():
+                fits &= table.take(self.columns[name])
+            places = np.flatnonzero(fits)
+            yield Matches(places, places, index * self._price(places - 1) if index else np.zeros_like(places))
+
+    def _arrivals(self, index: int, reached: list[Matches]) -> Iterator[Matches]:
+        for earlier in range(max(0, index - 1 - self.errors), index):
+            lost = index - earlier - 1  # steps passed over
+            between = [step.skips for step in self.steps[earlier + 1 : index + 1]]
+            fewest, most = sum(skips.start for skips in between), sum(skips[-1] for skips in between)
+            for passed in range(fewest, most + self.errors + 1):  # notes passed over
+                errors = max(lost, passed - most)
+                matches = reached[earlier]
+                if errors:
+                    matches = matches.chosen(matches.cost + errors * ERROR < self.limit)
+                if len(matches.last):
+                    yield self._advanced(matches, earlier, index, passed + 1, errors)
+
+    def _advanced(self, matches: Matches, earlier: int, index: int, distance: int, errors: int) -> Matches:
+        before, step = self.steps[earlier], self.steps[index]
+        here, there = matches.last, matches.last + distance
+        fits = np.ones(len(here), bool)
+        for name, table in self.tables[index].items():
+            fits &= table.take(self.columns[name].take(there))
+        for name, height in step.heights.items() if step.phrase == before.phrase else ():
+            column = self.columns[name]
+            fits &= column.take(there) - column.take(here) == (height - before.heights[name]) % 256
+        if step.direction is not None and not errors:
+            fits &= np.sign(self.line[there].astype(np.int16) - self.line[there - 1]) == step.direction
+        matches = matches.chosen(np.flatnonzero(fits))
+        for offset in range(1, distance + 1):
+            matches = matches.chosen(self.line[matches.last + offset] > 0)
+        cost = matches.cost + errors * self._price(matches.last + 1) if errors else matches.cost
+        return Matches(matches.first, matches.last + distance, cost)
+
+    def _price(self, places: np.ndarray) -> np.ndarray:
+        doubt = self.columns.get("doubt")
+        return ERROR + (np.ones_like(places) if doubt is None else doubt[places] != DOUBTED)
+
+
+def _cheapest(groups: list[Matches]) -> Matches:
+    groups = [group for group in groups if len(group.last)]
+    if len(groups) <= 1:
+        return groups[0] if groups else Matches(*np.empty((3, 0), np.intp))
+    matches = Matches(*map(np.concatenate, zip(*groups, strict=True)))
+    order = np.argsort(matches.last * 2**12 + matches.cost, kind="stable")
+    return matches.chosen(order[np.diff(matches.last[order], prepend=-1) > 0])

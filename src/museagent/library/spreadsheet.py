@@ -1,0 +1,88 @@
+"""The catalogue as CSV, to be edited in a spreadsheet and brought back."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from museagent.errors import FileError, MuseAgentError
+from museagent.library import catalogue
+from museagent.library.records import FIELDS, Piece
+from museagent.store.library import Database
+
+MAX_CSV_BYTES = 200 * 10**6
+
+_FORMULA = ("=", "+", "-", "@", "'")  # a cell that starts so is written behind an apostrophe
+
+
+def csv_bytes(pieces: Iterable[Piece]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(("id", "path", "page", *FIELDS, "key", "meter", "difficulty", "bars", "doubtful_bars"))
+    for piece in pieces:
+        fields = ("'" + value if value.startswith(_FORMULA) else value for value in piece.fields.values())
+        facts = piece.key, piece.meter and f"'{piece.meter}", piece.difficulty, piece.bars, piece.doubtful_bars
+        writer.writerow((piece.id, piece.path, _first_page(piece), *fields, *facts))
+    return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def import_csv(database: Database, path: Path, pieces: Sequence[Piece]) -> int:
+    """Take each value that differs from the catalogue's as the user's. Returns how many pieces changed."""
+    by_id = {str(piece.id): piece for piece in pieces}
+    by_path = defaultdict(list)
+    for piece in pieces:
+        for name in {piece.path.name, str(piece.path), *map(str, piece.copies)}:
+            by_path[name].append(piece)
+    changed = 0
+    for line, row in _rows(path):
+        name = row.get("path", "")
+        named = by_path.get(name) or by_path.get(str((path.parent / name).resolve()), [])
+        try:
+            piece = _meant(by_id.get(row.get("id", "")), named, row.get("page", ""))
+            values = {field: _unguarded(row[field]) for field in FIELDS if field in row}
+            if edits := {field: value for field, value in values.items() if value != piece.fields[field]}:
+                catalogue.edit(database, piece.id, edits)
+                changed += 1
+        except MuseAgentError as error:
+            raise FileError(path, f"row {line}: {error}; nothing was imported") from None
+    return changed
+
+
+def _meant(numbered: Piece | None, named: Sequence[Piece], page: str) -> Piece:
+    """The path wins over the id, which may be that of another library."""
+    if numbered and (not named or numbered in named):
+        return numbered
+    fitting = [piece for piece in named if len(named) == 1 or page == _first_page(piece)]
+    if len(fitting) != 1:
+        raise MuseAgentError("several pieces have this path; give the id" if named else "no piece has this id or path")
+    return fitting[0]
+
+
+def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
+    try:
+        if path.stat().st_size > MAX_CSV_BYTES:
+            raise FileError(path, f"larger than {MAX_CSV_BYTES // 10**6} MB")
+        text = path.read_bytes().decode("utf-8-sig")
+        delimiter = max(",;\t", key=text.partition("\n")[0].count)
+        table = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
+    except OSError as error:
+        raise FileError(path, (error.strerror or "cannot be read").lower()) from error
+    except (UnicodeDecodeError, csv.Error) as error:
+        raise FileError(path, 'not CSV in UTF-8; in the spreadsheet, save it as "CSV UTF-8"') from error
+    headings = [heading.strip().lower() for heading in (table or [[]])[0]]
+    if not ({"id", "path"} & set(headings) and set(FIELDS) & set(headings)):
+        raise FileError(path, f"the first row must name the columns: id or path, and any of {', '.join(FIELDS)}")
+    return [
+        (line, dict(zip(headings, map(str.strip, cells), strict=False)))
+        for line, cells in enumerate(table[1:], 2)
+        if "".join(cells).strip()
+    ]
+
+
+def _first_page(piece: Piece) -> str:
+    return str(sum(piece.pages[0])) if piece.pages else ""
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA) else cell
