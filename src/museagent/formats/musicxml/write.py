@@ -34,7 +34,10 @@ def musicxml_bytes(score: Score) -> bytes:
     part_list = add(root, "part-list")
     writer = _Writer(score)
     for number, part in enumerate(score.parts, 1):
-        add(add(part_list, "score-part", id=f"P{number}"), "part-name", part.name)
+        entry = add(part_list, "score-part", id=f"P{number}")
+        add(entry, "part-name", part.name)
+        instrument = part.name or ("Piano" if len(part.staves) > 1 else "")
+        add(add(entry, "score-instrument", id=f"P{number}-I1"), "instrument-name", instrument)
         element = add(root, "part", id=f"P{number}")
         for index in range(len(score.bars)):
             writer.add_measure(element, part, index)

@@ -107,7 +107,7 @@ def _add_note_notations(notations: Element, chord: Chord, note: Note | None) -> 
     if note and note.fingering:
         add(add(notations, "technical"), "fingering", note.fingering)
     if note and chord.arpeggio:
-        add(notations, "arpeggiate")
+        add(notations, "arpeggiate", direction="up")  # MuseScore 3 complains of one without a direction
 
 
 def _add_chord_notations(notations: Element, chord: Chord, reaches: Iterable[Reach]) -> None:
