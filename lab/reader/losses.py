@@ -38,7 +38,7 @@ class Losses(torch.nn.Module):
         wanted = F.avg_pool2d(bits[:, : len(REGIONS)].float(), 4)
         region_loss = F.binary_cross_entropy_with_logits(masks.float(), wanted, sure[..., ::2, ::2])
 
-        # The interpreter meets what it will meet in use: points a little off, some missing, and the finder's false ones.
+        # The interpreter meets what it will in use: points a little off, some missing, and the finder's false ones.
         dropped = torch.rand_like(points[..., :1]) < 0.015
         points = torch.where(dropped, ABSENT, points + 0.13 * torch.randn_like(points) * (groups @ self.spread) ** 1.5)
         false_points, false_groups = self._false_peaks(heat.detach().sigmoid() * sure, target)

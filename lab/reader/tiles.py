@@ -18,7 +18,8 @@ from museagent.synth.pages.plate.page import engrave
 from museagent.synth.pages.typecase import Typecase
 from museagent.vocabulary import ATTRIBUTES, GROUP_OF, GROUPS, KINDS
 
-HEIGHT, WIDTH, POINTS = 384, 512, 208
+# A CPU affords few pixels a step, and learns more from several small tiles than from one large one.
+HEIGHT, WIDTH, POINTS = (384, 512, 208) if torch.cuda.is_available() else (256, 288, 96)
 UNKNOWN = -100  # a label that takes no part in the loss
 ABSENT = -5000.0  # where unused points lie
 # A point's labels: its group, its kind and attributes, then its moment and each stem's chord, previous chord and beam.
@@ -53,7 +54,7 @@ def cut(page: PaintedPage, labels: np.ndarray, count: int, rng: Random) -> Itera
     points = np.array([(symbol.x, symbol.y) for symbol in page.symbols], np.float32).reshape(-1, 2)
     height, width = page.regions.shape
     for _ in range(count):
-        near = points[rng.randrange(len(points))] if len(points) and rng.random() < 0.75 else None
+        near = points[rng.randrange(len(points))] if len(points) and rng.random() < 0.88 else None
         x, y = (rng.uniform(0, width), rng.uniform(0, height)) if near is None else near
         left = max(0, min(int(x - WIDTH * rng.uniform(0.1, 0.9)), width - WIDTH))
         top = max(0, min(int(y - HEIGHT * rng.uniform(0.3, 0.7)), height - HEIGHT))
@@ -97,7 +98,7 @@ class Tiles(torch.utils.data.IterableDataset):
             except Exception:  # one odd piece must not end a long run
                 traceback.print_exc(limit=-1)
                 continue
-            if tiles := list(cut(page, labels, 1 + page.regions.size // (HEIGHT * WIDTH) * 3 // 2, rng)):
+            if tiles := list(cut(page, labels, 14, rng)):
                 yield [torch.from_numpy(np.stack(arrays)) for arrays in zip(*tiles, strict=True)]
 
 

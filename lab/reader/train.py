@@ -6,6 +6,7 @@ import queue
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -13,6 +14,7 @@ import torch
 from torch import Tensor
 
 from lab.reader.losses import NAMES, UNSURE_BIT, Losses
+from lab.reader.muon import Muon
 from lab.reader.network import PageNetwork
 from lab.reader.tiles import HEIGHT, WIDTH, Tiles
 from lab.reader.wear import wear
@@ -71,44 +73,48 @@ def train(options: argparse.Namespace) -> None:
     torch.backends.cudnn.benchmark = True
     stocks = sorted(options.stock.iterdir()) if options.stock else []
     tiles = Tiles(load_typecase(options.fonts), options.corpus, stocks, options.seed)
-    batch = 24 if on_gpu else 2
-    shelf = Shelf(tiles, 30_000 if on_gpu else 1500, max((os.cpu_count() or 1) - 1, 1), device)
+    batch = 24 if on_gpu else 4
+    shelf = Shelf(tiles, 30_000 if on_gpu else 3000, max((os.cpu_count() or 1) - 1, 1), device)
 
     network = PageNetwork()
     if options.start:
         network.load_state_dict(torch.load(options.start))
     losses = Losses(network).to(device, memory_format=torch.channels_last)
     rate = torch.tensor(1e-6, device=device)
-    decayed = [
-        {"params": [p for p in network.parameters() if (p.ndim > 1) == m], "weight_decay": 0.05 * m} for m in (0, 1)
-    ]
-    optimiser = torch.optim.AdamW(decayed, rate, (0.9, 0.98), fused=on_gpu, capturable=on_gpu)
+    matrices = [p for p in network.parameters() if p.ndim > 1 and len(p) >= 32]
+    others = [p for p in network.parameters() if p.ndim == 1 or len(p) < 32]
+    adam = partial(torch.optim.AdamW, lr=rate, betas=(0.9, 0.98), fused=True, capturable=on_gpu)
+    optimisers = (
+        adam(others, weight_decay=0),
+        adam(matrices, weight_decay=0.05) if on_gpu else Muon(matrices, rate, 0.05),
+    )
     size, totals = torch.tensor([WIDTH, HEIGHT], device=device).float(), torch.zeros(len(NAMES), device=device)
 
     def step() -> None:
         ink, regions, points, labels = shelf.draw(batch)
         real = (regions >> UNSURE_BIT).amax((1, 2))[:, None, None, None]
-        optimiser.zero_grad()
+        network.zero_grad()
         parts = losses(wear(ink[:, None] / 255, 1 - 0.4 * real), regions, points, labels, size)
         (parts * losses.weights).sum().backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
-        optimiser.step()
+        for optimiser in optimisers:
+            optimiser.step()
         totals.add_(parts.detach())
 
     def save() -> None:
-        partial = options.out.with_suffix(".partial")
+        unfinished = options.out.with_suffix(".partial")
         weights = {name: t.half() if t.is_floating_point() else t for name, t in network.state_dict().items()}
-        torch.save({name: tensor.cpu().contiguous() for name, tensor in weights.items()}, partial)
-        partial.replace(options.out)
+        torch.save({name: tensor.cpu().contiguous() for name, tensor in weights.items()}, unfinished)
+        unfinished.replace(options.out)
 
     shelf.restock(least=8 * batch)
     run = _replayable(step) if on_gpu else step
     steps, reported, last_report = 0, 0, time.monotonic()
     while (done := (time.monotonic() - started) / options.seconds) < 1:
         steps += 1
-        rate.fill_(options.rate * min(steps / 200, 1, (1 - done) / 0.7 + 0.005))
+        rate.fill_(options.rate * min(steps / 60, 1, (1 - done) / 0.7 + 0.005))
         run()
-        if on_gpu or steps % 8 == 0:
+        if on_gpu or steps % 5 == 0:
             shelf.restock()
         if steps % 8 == 0 and not totals.sum().isfinite():  # waiting for this also keeps the GPU's queue short
             raise SystemExit("the loss is no longer finite")

@@ -1,5 +1,6 @@
 """Joins a piece's systems into one score."""
 
+import itertools
 from dataclasses import replace
 from fractions import Fraction
 
@@ -149,9 +150,7 @@ def _numbered(bars: list[Bar], printed: dict[int, int]) -> tuple[Bar, ...]:
     """A printed number is believed when the next or the last one agrees with it, since fingerings look the same."""
     counted = number_bars(bars)
     offsets = [(index, number - counted[index].number) for index, number in printed.items()]
-    agreed = {
-        at for (a, first), (b, second) in zip(offsets, offsets[1:], strict=False) if first == second for at in (a, b)
-    }
+    agreed = {at for (a, first), (b, second) in itertools.pairwise(offsets) if first == second for at in (a, b)}
     believed = {index: printed[index] for index in agreed}
     if believed and (offset := printed[min(agreed)] - counted[min(agreed)].number) > 3:  # pages from mid-piece
         believed.setdefault(0, counted[0].number + offset)

@@ -9,12 +9,13 @@ import cv2
 import numpy as np
 
 from museagent.sheet.sessions import session
-from museagent.vocabulary import ATTRIBUTES, GROUPS, KINDS, NEIGHBOURS, REGIONS, RELATIONS, STAFF_SPACE_PX
+from museagent.vocabulary import ATTRIBUTES, GROUP_OF, GROUPS, KINDS, NEIGHBOURS, REGIONS, RELATIONS, STAFF_SPACE_PX
 
 WEIGHTS = Path(__file__).parent / "weights"
 REGION_CELL = 4 / STAFF_SPACE_PX
 MAX_SYMBOLS = 5000
 _FAINTEST = 0.13
+_EXTENTS = {"head": (0.65, 0.3), "rest": (0.8, 1.5), "clef": (2, 4), "key": (0.6, 1.2), "time": (0.9, 1.1)}
 
 _BOUNDS = pairwise(accumulate([0, len(KINDS), *map(len, ATTRIBUTES.values())]))
 _COLUMNS = {name: slice(*bounds) for name, bounds in zip(("kind", *ATTRIBUTES), _BOUNDS, strict=True)}
@@ -79,7 +80,19 @@ def detect(ink: np.ndarray) -> Detection:
     for index in voiced:
         pairs = zip(neighbours[index].tolist(), relations[index].tolist(), strict=True)
         symbols[index].relations = {symbols[other]: views for other, views in pairs if other in voiced}
-    return Detection([s for s in symbols if s.confidence > 0.1], dict(zip(REGIONS, regions[0], strict=True)))
+    return Detection(_distinct(symbols), dict(zip(REGIONS, regions[0], strict=True)))
+
+
+def _distinct(symbols: list[Symbol]) -> list[Symbol]:
+    """A large glyph can raise two peaks; the surer one stands for it."""
+    kept: dict[str, list[Symbol]] = {}
+    for symbol in sorted((s for s in symbols if s.confidence > 0.1), key=lambda symbol: -symbol.confidence):
+        family = symbol.kind.split("_")[0] if GROUP_OF[symbol.kind] == "sign" else GROUP_OF[symbol.kind]
+        across, down = _EXTENTS.get(family, (0.6, 0.6))
+        others = kept.setdefault(family, [])
+        if not any(abs(other.x - symbol.x) < across and abs(other.y - symbol.y) < down for other in others):
+            others.append(symbol)
+    return [symbol for family in kept.values() for symbol in family]
 
 
 def _peaks(heat: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -37,8 +37,8 @@ def gather_events(
     found: list[Located], place_of: Callable[[Symbol, float], Place]
 ) -> list[tuple[Event, list[Located]]]:
     """The events from left to right, each with what it was made from."""
-    heads = _without_doubles([item for item in found if item.symbol.kind == "head"])
-    groups = [([item], "up") for item in _without_doubles([item for item in found if item.symbol.kind == "rest"])]
+    heads = [item for item in found if item.symbol.kind == "head"]
+    groups = [([item], "up") for item in found if item.symbol.kind == "rest"]
     ways = {item: _ways(item, heads) for item in heads}
     for way in ("up", "down"):
         groups += [(chord, way) for chord in _chords([item for item in heads if way in ways[item]])]
@@ -48,22 +48,6 @@ def gather_events(
         for earlier in range(max(index - 24, 0), index):
             _relate(event, members, earlier, *events[earlier])
     return events
-
-
-def _without_doubles(items: list[Located]) -> list[Located]:
-    kept: list[Located] = []
-    for item in sorted(items, key=lambda item: -item.symbol.confidence):
-        if not any(
-            other.staff == item.staff
-            and abs(other.x - item.x) < 0.65
-            and (
-                other.position == item.position
-                or abs(other.symbol.y - item.symbol.y) < 0.3 + 1 * (item.symbol.kind == "rest")
-            )
-            for other in kept
-        ):
-            kept.append(item)
-    return kept
 
 
 def _ways(item: Located, heads: list[Located]) -> list[str]:
@@ -88,8 +72,13 @@ def _chords(heads: list[Located]) -> list[list[Located]]:
             chords[bonds.index(max(bonds))].append(item)
         else:
             chords.append([item])
-    sure = [[item for item in chord if item.symbol.confidence > 0.45] for chord in chords]
-    return [kept or [max(chord, key=lambda i: i.symbol.confidence)] for kept, chord in zip(sure, chords, strict=True)]
+    return [_sure_heads(chord) for chord in chords]
+
+
+def _sure_heads(chord: list[Located]) -> list[Located]:
+    """At least one, and one on each line or space."""
+    ranked = sorted(chord, key=lambda item: item.symbol.confidence)
+    return list({(i.staff, i.position): i for i in ranked if i.symbol.confidence > 0.45 or i is ranked[-1]}.values())
 
 
 def _pooled(members: list[Located], attribute: str, first: int = 0) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Cuts a system into bars, and reads the clefs, keys and meters in them."""
 
+import itertools
 from collections import Counter
 from collections.abc import Callable
 from statistics import fmean
@@ -24,7 +25,7 @@ def divide(system: System, locate: Locate) -> tuple[WrittenSystem, Members]:
     members: Members = {}
     barlines = find_barlines(system)
     waiting: WrittenBar | None = None  # signs that a barline parts from their bar
-    for opening, closing in zip(barlines, barlines[1:], strict=False):
+    for opening, closing in itertools.pairwise(barlines):
         bar = _bar(system, opening, closing, locate, members)
         if waiting:
             bar.clefs, bar.keys, bar.meter = (
@@ -77,7 +78,7 @@ def _bar(system: System, opening: Barline, closing: Barline, locate: Locate, mem
     for index, (staff, symbols) in enumerate(zip(system.staves, signs, strict=True)):
         bar.clefs += [(index, s.x, _clef(s, staff)) for s in symbols if s.kind.startswith("clef_")]
         before = [symbol for symbol in symbols if symbol.x < first_note + 0.5]
-        if key := [symbol.kind for symbol in before if symbol.kind.startswith("key_")]:
+        if key := [kind for kind, _ in {(s.kind, staff.positions[s][0] % 7) for s in before if "key_" in s.kind}]:
             sharps, flats = key.count("key_sharp"), key.count("key_flat")
             bar.keys[index] = min(sharps, 7) if sharps > flats else -min(flats, 7)
         if meter := _meter(before, staff):
@@ -105,8 +106,7 @@ def _is_digit(symbol: Symbol) -> bool:
 
 
 def _number(digits: list[Symbol]) -> int:
-    distinct = [d for index, d in enumerate(digits) if not index or d.x - digits[index - 1].x > 0.7]
-    return int("".join(digit.kind[-1] for digit in distinct[:3]) or 0)
+    return int("".join(digit.kind[-1] for digit in digits[:3]) or 0)
 
 
 def _meter(symbols: list[Symbol], staff: Staff) -> Meter | None:

@@ -1,11 +1,13 @@
 """Where one piece of a book ends and the next begins."""
 
+import itertools
+
 from museagent.sheet.written import WrittenSystem
 
 
 def split_pieces(systems: list[WrittenSystem]) -> list[list[WrittenSystem]]:
     pieces = [[systems[0]]]
-    for last, system in zip(systems, systems[1:], strict=False):
+    for last, system in itertools.pairwise(systems):
         if starts_piece(last, system):
             pieces.append([])
         pieces[-1].append(system)

@@ -1,7 +1,7 @@
 """Gives every bar its meter and rhythm. A meter that the bars contradict was misread or never printed."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import takewhile
 
@@ -26,7 +26,7 @@ class TimedBar:
     printed_meter: Meter | None
     may_be_short: bool = False
     meter: Meter | None = None
-    rhythm: Rhythm = Rhythm((), 0, 0)
+    rhythm: Rhythm = field(init=False)
 
     @property
     def is_full(self) -> bool:

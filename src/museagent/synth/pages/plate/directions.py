@@ -9,20 +9,28 @@ from museagent.synth.pages.plate.sketch import Measure
 from museagent.synth.pages.plate.system import System
 from museagent.vocabulary import DYNAMICS
 
-_WORDS = (
-    "cresc.|dim.|dolce|legato|rit.|a tempo|poco rall.|espressivo|sempre|sotto voce|ten.|decresc.|cre - - scen - - do|"
-    "più mosso|ben marcato|m.d.|m.g.|l.h.|simile|con forza|leggiero|calando|smorz.|una corda|Fine.|D.C. al Fine|"
-    "D.S.|To Coda|stacc.|poco a poco|morendo|sostenuto|riten.|rubato|accel.|a)|b)|(13231)|ad lib.|molto"
-).split("|")
-_TEMPOS = (
-    "Allegro.|Andante|Adagio cantabile|Moderato.|Presto|Allegretto|Lento|Tempo I.|TRIO.|MENUETTO|Var. II.|Langsam|"
-    "Nicht zu schnell|Vivace|Largo|Coda|Tempo di Marcia|Allegro ma non troppo|Slowly|Modéré"
-).split("|")
-_TITLES = (
-    "SONATE|Sonata No. 8|Deux Nocturnes.|PRELUDIO|Lieder ohne Worte|Op. 68, No. 10.|für das Pianoforte|WALTZ|"
-    "J. Haydn (1732-1809)|ROBERT SCHUMANN|À Madame la Comtesse|Edition No. 9806|ПРЕЛЮДИЯ|Good Old Songs|12|186|"
-    "Copyright 1908 by the publisher|Etude|BOOK ONE|QUATUOR"
-).split("|")
+
+def _phrases(text: str) -> list[str]:
+    return text.split("|")
+
+
+_WORDS = _phrases(
+    "cresc.|dim.|dolce|legato|rit.|a tempo|poco rall.|espressivo|sempre|sotto voce|ten.|"
+    "decresc.|cre - - scen - - do|più mosso|ben marcato|m.d.|m.g.|l.h.|simile|con forza|"
+    "leggiero|calando|smorz.|una corda|Fine.|D.C. al Fine|D.S.|To Coda|stacc.|poco a poco|"
+    "morendo|sostenuto|riten.|rubato|accel.|a)|b)|(13231)|ad lib.|molto"
+)
+_TEMPOS = _phrases(
+    "Allegro.|Andante|Adagio cantabile|Moderato.|Presto|Allegretto|Lento|Tempo I.|TRIO.|"
+    "MENUETTO|Var. II.|Langsam|Nicht zu schnell|Vivace|Largo|Coda|Tempo di Marcia|"
+    "Allegro ma non troppo|Slowly|Modéré"
+)
+_TITLES = _phrases(
+    "SONATE|Sonata No. 8|Deux Nocturnes.|PRELUDIO|Lieder ohne Worte|Op. 68, No. 10.|"
+    "für das Pianoforte|WALTZ|J. Haydn (1732-1809)|ROBERT SCHUMANN|À Madame la Comtesse|"
+    "Edition No. 9806|ПРЕЛЮДИЯ|Good Old Songs|12|186|Copyright 1908 by the publisher|Etude|"
+    "BOOK ONE|QUATUOR"
+)
 _QUALITIES = ("", "", "m", "7", "m7", "maj7", "dim", "sus4", "6", "9", "m7b5", "/G", "/E")
 
 
@@ -35,7 +43,7 @@ def draw_directions(system: System, measures: list[Measure], edges: list[float],
         staff = rng.choice([max(staves - 2, 0)] * 3 + list(range(staves)))
         side = 1 if rng.random() < 0.85 else -1
         if rng.random() < 0.6 * style.dynamics:
-            word, x = rng.choice(DYNAMICS + ("p", "f", "p", "f", "sf", "pp", "mf")), rng.choice(xs)
+            word, x = rng.choice((*DYNAMICS, "p", "f", "p", "f", "sf", "pp", "mf")), rng.choice(xs)
             y = system.claim(staff, side, x - len(word), x + len(word), 2.0)
             system.lettered(word, word, x, y, 1.6 * style.mark_size, "dynamic")
         if rng.random() < 0.35 * style.dynamics:

@@ -27,8 +27,10 @@ def sketch_score(score: Score, indices: Sequence[int], staves: dict[int, int], p
         bar = score.bars[index]
         start = Moment(index, Fraction(0))
         clefs = {
-            target: [(Fraction(0), clef_at(score, source, start))]
-            + sorted(((c.onset, c.clef) for c in bar.clefs if c.staff == source and c.onset), key=lambda c: c[0])
+            target: [
+                (Fraction(0), clef_at(score, source, start)),
+                *sorted(((c.onset, c.clef) for c in bar.clefs if c.staff == source and c.onset), key=lambda c: c[0]),
+            ]
             for target, source in leaders.items()
         }
         measure = Measure(float(bar.length), [], barline="repeat_end" if bar.repeat_times else bar.barline)

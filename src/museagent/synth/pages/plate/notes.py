@@ -1,5 +1,6 @@
 """Draws and labels heads, rests, stems, flags and beams."""
 
+import itertools
 from math import log2
 
 from museagent.synth.pages.drawing import Fill, Glyph, Stroke, Symbol, Voicing
@@ -20,7 +21,7 @@ def draw_notes(system: System, measure: Measure, columns: list[Column], places: 
     voicings = {event: Voicing(system.new_id()) for event in measure.events}
     for voice in voices_of(measure.events):
         counted = [event for event in voice if not event.grace_order]
-        for last, event in zip(counted, counted[1:], strict=False):
+        for last, event in itertools.pairwise(counted):
             if abs(last.onset + last.length - event.onset) < 1e-3:
                 voicings[event].previous = voicings[last].chord
     for group in groups:

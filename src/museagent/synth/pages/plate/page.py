@@ -32,7 +32,7 @@ def engrave(sketch: Sketch, rng: Random) -> Drawing:
     style = Style(rng)
     mutate(sketch, style, rng)
     drawing = Drawing(style.line_width + 2 * _MARGIN, 0)
-    in_force = _InForce({staff: ("clef_G", -2) for staff in range(sum(sketch.parts))})
+    in_force = _InForce(dict.fromkeys(range(sum(sketch.parts)), ("clef_G", -2)))
     y = 2 + (draw_heading(drawing, 1, rng) if rng.random() < 0.4 else 0)
     waiting = [(measure, arrange(measure, style, rng)) for measure in sketch.measures]
     while waiting and y < _HEIGHT:

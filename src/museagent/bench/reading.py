@@ -1,0 +1,69 @@
+"""Reads every piece in a folder of scans, and scores it against the truth file beside it."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from museagent.bench.reading_metrics import compare, percentages
+from museagent.errors import FileError
+from museagent.formats import read_score
+from museagent.sheet import PAGE_SUFFIXES, read_pages
+from museagent.sheet.sources import open_pages
+
+PRINTED = "printed set"  # the pieces that come as a PDF
+ALL = "total"
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    edition: str
+    pages: tuple[Path, ...]
+    truth: Path
+
+
+def find_pieces(folder: Path) -> list[Piece]:
+    """Each folder, at any depth, that holds a `truth.*` and pages. Its parent names the edition."""
+    pieces = []
+    for truth in sorted(folder.resolve().rglob("truth.*")):
+        pages = [file for file in truth.parent.iterdir() if file.suffix.lower() in PAGE_SUFFIXES]
+        if pages:
+            pieces.append(Piece(truth.parent.parent.name, tuple(sorted(pages, key=lambda p: (len(p.name), p))), truth))
+    if not pieces:
+        raise FileError(folder, "no folder in it holds both pages and a truth file (truth.musicxml, truth.krn)")
+    return pieces
+
+
+def evaluate(pieces: list[Piece], progress: Callable[[int, int], None]) -> dict[str, dict[str, float | None]]:
+    """The figures of each edition, of the printed set and of all. No stored reading is used."""
+    editions: dict[str, Counter[str]] = {}
+    totals: dict[str, Counter[str]] = {}
+    for done, piece in enumerate(pieces, 1):
+        counts = _measure(piece)
+        editions.setdefault(piece.edition, Counter()).update(counts)
+        for name in (PRINTED, ALL) if piece.pages[0].suffix.lower() == ".pdf" else (ALL,):
+            totals.setdefault(name, Counter()).update(counts)
+        progress(done, len(pieces))
+    return {
+        name: {
+            "pages": counts["pages"],
+            "cpu_s_per_page": round(counts["cpu_ms"] / max(counts["pages"], 1) / 1000, 2),
+            **percentages(counts),
+        }
+        for name, counts in (editions | dict(sorted(totals.items()))).items()
+    }
+
+
+def _measure(piece: Piece) -> Counter[str]:
+    started, pages = time.process_time(), 0
+    try:
+        for path in piece.pages:
+            with open_pages(path) as source:
+                pages += source.page_count
+        reading = read_pages(piece.pages)
+    except FileError:
+        reading = None  # counts as all wrong
+    counts = Counter(pages=pages, cpu_ms=round(1000 * (time.process_time() - started)))
+    counts.update(compare(read_score(piece.truth), reading))
+    return counts
