@@ -64,7 +64,9 @@ class Analysis:
 
     @cached_property
     def form(self) -> Form | None:
-        return self.home and find_form(self.score, self.melody, self.key_areas, self.cadences, self.home.key)
+        if self.home is None:
+            return None
+        return find_form(self.score, self.melody, self.key_areas, self.cadences, self.home.key)
 
     @cached_property
     def textures(self) -> dict[str, list[int]]:

@@ -42,6 +42,11 @@ class Cadence:
     def key(self) -> Tonality:
         return self.arrival.key
 
+    @property
+    def abbreviation(self) -> str:
+        """`PAC`, `HC` and so on."""
+        return "".join(word[0] for word in self.kind.split()).upper() + "C"
+
 
 @dataclass(frozen=True, slots=True)
 class Phrase:

@@ -53,7 +53,7 @@ def estimate_difficulty(score: Score, *, passages: int = 3) -> Difficulty:
         return Difficulty(1, ())
     signature = abs(key_at(score, staves[0], Moment(0, Fraction(0))).fifths)
     typical = (played[len(played) // 2] + played[len(played) * 9 // 10]) / 2
-    grade = round(0.2 + 1.15 * typical + 0.15 * signature + min(len(played), 200) / 150)
+    grade = round(0.6 + 1.15 * typical + 0.15 * signature + min(len(played), 200) / 150)
     threshold = max(_HARD_COST, played[len(played) * 4 // 5], 1.1 * played[len(played) // 2])
     runs: list[list[int]] = []
     for index in (index for index, total in enumerate(totals) if total >= threshold):

@@ -1,5 +1,6 @@
 """Estimating sections and form, from repeat signs, double bars, keys and returns of the opening."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from museagent.theory.keys import Tonality
 _ALIKE = 0.6  # the share of melody notes in common at which two stretches count as the same music
 _MIN_EXPOSITION_BARS = 20
 _OPENING_BARS = 4
+_VARIATION = re.compile(r"var(?:\b|ia)", re.I)
 
 _Tune = list[frozenset]
 
@@ -50,6 +52,11 @@ def find_form(
     cuts = _cuts(score, returns, opening, cadences, tune)
     sections = _lettered(score, tune, cuts, opening)
     repeats = [index for index, bar in enumerate(score.bars) if bar.repeat_times]
+    varied = [i for i, bar in enumerate(score.bars) if any(_VARIATION.match(mark.text) for mark in bar.marks)]
+    if len(varied) > 1:
+        edges = pairwise(dict.fromkeys([0, *varied, len(score.bars)]))
+        parts = (Section(f"variation {n}" if n else "theme", a, b - 1) for n, (a, b) in enumerate(edges))
+        return Form("theme and variations", tuple(parts))
     if not sung and (roles := _sonata_roles(score, melody, repeats, areas, cadences, home)):
         return Form("sonata form", sections, roles)
     return Form(_name(score, sections, repeats), sections)
@@ -132,8 +139,6 @@ def _name(score: Score, sections: Sequence[Section], repeats: Sequence[int]) -> 
     shape = "".join(letter for letter, _ in groupby(letters))
     verses = {lyric.verse for bar in score.bars for chord in bar.chords for lyric in chord.lyrics}
     words = [mark.text.lower() for bar in score.bars for mark in bar.marks]
-    if sum(text.startswith("var") for text in words) > 1:
-        return "theme and variations"
     if any(text.startswith(("d.c.", "d.s.")) for text in words):
         return "ternary form"
     if len(verses) > 1 or (verses and shape == "A" and len(letters) > 1):
@@ -144,9 +149,9 @@ def _name(score: Score, sections: Sequence[Section], repeats: Sequence[int]) -> 
         return "rounded binary form"
     if shape.count("A") == 2 and shape.rindex("A") >= len(shape) - 2 and shape != "ABAB":
         return "ternary form"
-    if len(letters) == 2 or shape == "AB":
+    if shape == "AB" or (len(letters) == 2 and repeats):
         return "binary form"
-    if len(letters) == 1:
+    if shape == "A":
         return "through-composed" if verses or len(score.bars) > 24 else "one-part form"
     return "through-composed" if len(set(letters)) == len(letters) and verses else "sectional form"
 

@@ -52,7 +52,7 @@ def estimate_key(score: Score) -> KeyEstimate | None:
         return (
             (_fit(whole, key) + _fit(start, key)) / 2
             + {0: 0.3, 1: 0.05}.get(abs(key.fifths - signature.fifths), 0.0)
-            + 0.25 * (final == key.tonic)
+            + (0.25 if len(basses) < len(notes) else 0.5) * (final == key.tonic)  # a lone tune rests on its tonic
             + 0.05 * (basses[0] == key.tonic)
             + 0.1 * (key.fifths == signature.fifths and key.mode == stated == "minor")
         )

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
+from math import ceil
 
-from museagent.score import Score
-from museagent.theory.beats import beat_of, meter_of
-from museagent.theory.harmony import Harmony
+from museagent.score import Bar, Meter, Moment, Score
+from museagent.theory.beats import lead_in, meter_of
+from museagent.theory.harmony import Harmony, harmony_at
 from museagent.theory.keys import Tonality
 
 
@@ -18,30 +19,20 @@ def romantext(score: Score, harmonies: Sequence[Harmony]) -> str:
         starting[harmony.start.bar_index].append(harmony)
     meter, key, number, last_beat = None, None, None, Fraction(0)
     for index, bar in enumerate(score.bars):
-        words = []
-        if (new_meter := str(meter_of(bar))) != meter:
-            lines += ["", f"Time Signature: {new_meter}"]
-        if (
-            not starting[index]
-            and key
-            and (new_meter != meter or index == len(score.bars) - 1)
-            and bar.number != number
-        ):
-            held = next(harmony for harmony in reversed(harmonies) if harmony.start.bar_index < index)
-            words, last_beat = [held.numeral], Fraction(1)  # so that a reader sees this bar
-        meter = new_meter
-        continues = bool(starting[index]) and bar.number == number and lines[-1].startswith("m")
-        continues = continues and beat_of(score, starting[index][0].start) > last_beat
-        for harmony in starting[index]:
-            last_beat = beat_of(score, harmony.start)
-            words += [f"b{round(float(last_beat), 2):g}"] * (last_beat != 1)
-            words += [f"{key_symbol(harmony.key)}:"] * (harmony.key != key) + [harmony.numeral]
-            key = harmony.key
-        if continues:
-            lines[-1] += " " + " ".join(words)
-        elif words:
-            lines.append(f"m{bar.number}{'b' * (bar.number == number)} {' '.join(words)}")
-            number = bar.number
+        changed, meter = meter != _roomy_meter(bar), _roomy_meter(bar)
+        if changed:  # RomanText counts 3/8 in one unless it is called slow
+            lines += ["", f"Time Signature: {'slow ' * (meter.beats == 3 and meter.unit > 4)}{meter}"]
+        chords = [(1 + (h.start.onset + lead_in(score, index)) / meter.beat, h) for h in starting[index]]
+        if not chords and key and (changed or index == len(score.bars) - 1) and bar.number != number:
+            chords = [(Fraction(1), harmony_at(harmonies, Moment(index, Fraction(0))))]  # so that the bar is there
+        if not chords:
+            continue
+        if not (bar.number == number and not changed and chords[0][0] > last_beat):
+            lines.append(f"m{bar.number}{'b' * (bar.number == number)}")
+        for beat, harmony in chords:
+            lines[-1] += f" b{round(float(beat), 2):g}" * (beat != 1)
+            lines[-1] += f" {key_symbol(harmony.key)}:" * (harmony.key != key) + f" {harmony.numeral}"
+            key, number, last_beat = harmony.key, bar.number, beat
     return "\n".join(lines) + "\n"
 
 
@@ -49,3 +40,9 @@ def key_symbol(key: Tonality) -> str:
     """`Eb` for E♭ major and `f#` for F♯ minor."""
     letter = key.tonic.step.lower() if key.is_minor else key.tonic.step
     return letter + "#" * key.tonic.alter + "b" * -key.tonic.alter
+
+
+def _roomy_meter(bar: Bar) -> Meter:
+    """The bar's meter, or a longer one if its notes would not fit."""
+    meter = meter_of(bar)
+    return Meter(max(meter.beats, ceil(bar.length * meter.unit / 4)), meter.unit)

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import accumulate
 
@@ -14,7 +14,7 @@ from museagent.score.lookup import TimedNote, timeline
 from museagent.theory.beats import bar_starts, lead_in, meter_of
 from museagent.theory.key_finding import estimate_key
 from museagent.theory.keys import Tonality
-from museagent.theory.meters import metrical_level
+from museagent.theory.meters import beats_in_bar, metrical_level
 from museagent.theory.tones import Tone
 
 CUES = ("time", "present", "at start", "at end", "unresolved", "on a beat", "first bass", "lowest", "bass time")
@@ -52,6 +52,7 @@ def gather(score: Score) -> Evidence | None:
         return None
     notes = [timed for timed in timeline(score) if timed.duration > 0]
     slots = _slots(score, notes)
+    notes = _with_bass_held(score, notes)
     edges = [slot.start for slot in slots]
     shape = (len(slots), TONES)
     time, at_start, at_end, unresolved, on_beat = (np.zeros(shape, np.float32) for _ in range(5))
@@ -116,6 +117,26 @@ def _slots(score: Score, notes: Sequence[TimedNote]) -> list[Slot]:
             times = float(start + onset), float(start + end), float((end - onset) / meter.beat)
             slots.append(Slot(Moment(index, onset), *times, min(levels[onset], 3), signature))
     return slots
+
+
+def _with_bass_held(score: Score, notes: Sequence[TimedNote]) -> list[TimedNote]:
+    """The ear holds the first note of a broken chord in the lowest staff for as long as the figure stays above it."""
+    groups: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for position, timed in enumerate(notes):
+        if timed.chord.staff == score.staves[-1]:
+            meter = meter_of(score.bars[timed.bar_index])
+            span = meter.length if beats_in_bar(meter) % 2 else meter.length / 2
+            groups[timed.bar_index, (timed.chord.onset + lead_in(score, timed.bar_index)) // span].append(position)
+    held = list(notes)
+    for (index, _), positions in groups.items():
+        figure = [notes[position] for position in positions]
+        first = min(figure, key=lambda timed: (timed.start, timed.sounding.midi))
+        rises = [timed.sounding.midi - first.sounding.midi for timed in figure if timed.start > first.start]
+        quick = first.duration < meter_of(score.bars[index]).beat or len(rises) > len({t.start for t in figure})
+        if quick and len(rises) > 1 and all(rise == 0 or rise > 2 for rise in rises):
+            end = max(timed.start + timed.duration for timed in figure)
+            held[positions[figure.index(first)]] = replace(first, duration=end - first.start)
+    return held
 
 
 def _stretches(slots: Sequence[Slot]) -> tuple[np.ndarray, np.ndarray]:

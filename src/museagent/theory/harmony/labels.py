@@ -1,9 +1,11 @@
 """From the model's path to chords with inversions, and to areas of one key."""
 
+import zlib
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from museagent.score import Moment, Score
@@ -17,6 +19,8 @@ from museagent.theory.tones import Tone
 if TYPE_CHECKING:
     from museagent.theory.harmony.evidence import Evidence
     from museagent.theory.harmony.search import Step
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +63,10 @@ def analyze_harmony(score: Score) -> tuple[Harmony, ...]:
     if (evidence := gather(score)) is None:
         return ()
     return label_path(score, evidence, best_path(evidence, build_model(), shipped_weights()))
+
+
+def weights_version() -> str:
+    return f"{zlib.crc32(WEIGHTS_FILE.read_bytes()):08x}"
 
 
 def label_path(score: Score, evidence: "Evidence", path: Sequence["Step"]) -> tuple[Harmony, ...]:

@@ -8,17 +8,16 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 
 import numpy as np
 
 from museagent.theory.chords import AUGMENTED_SIXTHS, ChordName
 from museagent.theory.harmony.evidence import CUES, LOWEST_TONE, TONES
+from museagent.theory.harmony.labels import WEIGHTS_FILE
 from museagent.theory.keys import MAX_SIGNATURE, Tonality
 from museagent.theory.numerals import chord_of
 from museagent.theory.tones import Tone
 
-WEIGHTS_FILE = "weights.json"
 CADENTIAL = "Cad64"
 # Each mode's numerals by the part that they play. The two modes have the same number, so that states form a grid.
 _NUMERALS = {
@@ -111,7 +110,7 @@ def build_model() -> Model:
 
 @cache
 def shipped_weights() -> np.ndarray:
-    named = json.loads(files(__package__).joinpath(WEIGHTS_FILE).read_text(encoding="utf-8"))
+    named = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
     return np.array([named[name] for name in build_model().names], np.float32)
 
 

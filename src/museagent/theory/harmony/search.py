@@ -61,7 +61,7 @@ def best_path(evidence: Evidence, model: Model, weights: np.ndarray, bonus: np.n
     bounds = np.searchsorted(evidence.lasts, np.arange(len(evidence.slots) + 1))
     totals = None if bonus is None else np.concatenate([np.zeros_like(bonus[:1]), np.cumsum(bonus, axis=0)])
 
-    # opening[slot] is the best score of all before a stretch that starts there; closing(slot), with one that ends there.
+    # The best score of all that precedes a stretch starting at each slot, for each state of that stretch.
     opening = np.empty((len(evidence.slots) + 1, *prior.shape), np.float32)
     opening[0] = entering
 

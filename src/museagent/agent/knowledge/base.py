@@ -1,0 +1,89 @@
+"""Loading the entries, and finding them by name.
+
+A line of an entries file is `names | meanings | note`, with semicolons between names and between meanings. It belongs
+to the `[topic]` above it.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from museagent.agent.knowledge.words import plain_words
+
+ENTRIES = Path(__file__).with_name("entries")
+_MAX_NAME_WORDS = 5
+# Names that are also everyday words, or that any theory question may use. They never make an entry the subject.
+EVERYDAY = frozenset(
+    plain_words(
+        "answer subject form structure come con non ma al mit und zu plus peu sec fine bis ben col poi tab hook round "
+        "turn mass study march pause sentence period system score movement melody tune piano treble bass alto tenor "
+        "soprano natural tone tie dot triplet semitone octave unison root inversion enharmonic chromatic diatonic "
+        "progression sequence phrase rhythm duration hook answer skip leap classical accidental key voicing solo "
+        "predominant resolution fundamental subdivision h f p sp rest tempo bridge range register repeat "
+        "lie sharp flat pitch beat bar measure chord scale interval texture theme verse chorus voicing spacing triad "
+        "harmony orchestra concert string brass woodwind leading transposition arrangement"
+    )
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    names: tuple[str, ...]
+    meanings: tuple[str, ...]
+    note: str
+    topic: str
+
+    @property
+    def name(self) -> str:
+        return self.names[0]
+
+    def __str__(self) -> str:
+        others = f", also {', '.join(self.names[1:3])}" * (len(self.names) > 1)
+        heading = f"{self.name[0].upper()}{self.name[1:]} ({self.topic}{others})"
+        return f"{heading}: {'; '.join(self.meanings)}. {self.note}".strip()
+
+
+@cache
+def all_entries() -> tuple[Entry, ...]:
+    entries, topic = [], ""
+    for path in sorted(ENTRIES.glob("*.txt")):
+        for line in filter(None, path.read_text(encoding="utf-8").splitlines()):
+            if line.startswith("["):
+                topic = line.strip("[]")
+            else:
+                names, meanings, note = (field.strip() for field in line.split("|"))
+                entries.append(Entry(tuple(names.split("; ")), tuple(meanings.split("; ")), note, topic))
+    return tuple(entries)
+
+
+def named_in(text: str) -> list[tuple[Entry, tuple[str, ...]]]:
+    """The entries that a text names, in order, each with the words that name it. The longest name wins."""
+    words, found, start = plain_words(text), [], 0
+    while start < len(words):
+        spans = (tuple(words[start:end]) for end in range(min(len(words), start + _MAX_NAME_WORDS), start, -1))
+        name = next((span for span in spans if span in _by_name()), None)
+        if name:
+            found.append((_by_name()[name], name))
+        start += len(name) if name else 1
+    return found
+
+
+def names_a_topic(words: Iterable[str]) -> bool:
+    """Whether these words name an entry by more than an everyday word."""
+    named = (name for entry, name in named_in(" ".join(words)) if not entry.topic.startswith(("French", "German")))
+    return any(len(name) > 1 or name[0] not in EVERYDAY for name in named)
+
+
+@cache
+def _by_name() -> dict[tuple[str, ...], Entry]:
+    names: dict[tuple[str, ...], Entry] = {}
+    for entry in all_entries():
+        for name in entry.names:
+            words = tuple(plain_words(name))
+            if words not in names or name == entry.name:
+                names[words] = entry
+            if re.fullmatch(r"(?:\w\.){2}.*", name):  # D.C. is also typed DC
+                names.setdefault((words[0] + words[1], *words[2:]), entry)
+    return names

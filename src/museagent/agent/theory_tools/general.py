@@ -1,0 +1,132 @@
+"""Tools for theory with no file: one computes, the other quotes the knowledge base."""
+
+import re
+from functools import lru_cache
+
+from museagent.agent.answer import Answer, WrongTool
+from museagent.agent.knowledge import named_in, search
+from museagent.agent.question import Question
+from museagent.agent.theory_tools.calculator.mentions import read
+from museagent.agent.theory_tools.calculator.solving import CALCULATIONS, solve
+from museagent.agent.theory_tools.exercises import option_score, pitches_in
+from museagent.agent.tool import Choices, Wording, tool
+from museagent.theory.tones import Tone, spell
+
+_SURE, _LIKELY, _POSSIBLE = 1.0, 0.97, 0.57
+_ABOUT_THE_SCORE = re.compile(
+    r"\b(?:bars?|measures?|mm?\.|page) ?\d|\b(?:this|the|my|that|attached)"
+    r" (?:piece|score|song|music|take|recording|excerpt)\b"
+    r"|\b(?:first|last|opening|final|next|previous) (?:bar|measure)\b",
+    re.I,
+)
+_ASKS_MEANING = re.compile(
+    r"\bmeans?\b|\bmeaning\b|\bdefin|\bstands? for\b|\bwhat(?: is|'s) an? |\bdifference between\b|\bin general\b", re.I
+)
+_LACKS_ITS_SCORE = re.compile(
+    r"what(?: is|'s| are) the (?:\w+ )?(?:key|signature|tempo|met(?:er|re)|clef|range"
+    r"|form|texture|dynamic|rhythm|mode|chord|cadence|melody|mark\w*)s?(?<!ian mode)\W*",
+    re.I,
+)
+_NEGATION = re.compile(r"\b(?:not|except)\b|n't\b", re.I)
+
+
+def _asked(question: str, choices: list[str] | tuple[str, ...] | None) -> Question:
+    return Question(question, tuple(choices or ()))
+
+
+def _wants_verdict(question: Question) -> bool:
+    """Not so for "is it major or minor?", nor for "a song is raised by a tone; new key?"."""
+    if question.choices:
+        return question.is_polar
+    asks_which = question.says(r"(?<!true )(?<!yes )or(?! not| flats| sharps)|how many|and (?:which|what)")
+    return (
+        question.is_polar
+        and not asks_which
+        and (question.is_inverted or not question.text.endswith("?") or question.says("true|right|correct"))
+    )
+
+
+@lru_cache(maxsize=8)
+def _computed(question: Question) -> Answer | None:
+    options = tuple(
+        spell(map(Tone.of, pitches_in(score))) if (score := option_score(choice)) else choice
+        for choice in question.choices
+    )
+    if (solution := solve(question.text, options, polar=_wants_verdict(question))) is None:
+        return None
+    fact = solution.fact
+    if solution.truth is not None:
+        return Answer(fact.text, solution.truth)
+    if question.is_polar and not question.says("or"):  # no claim was made, so leave none to be checked
+        return Answer(fact.text, also=fact.values)
+    if options and solution.choice is None:
+        return None
+    return Answer(fact.text, fact.values[0], also=fact.values[1:], choice=solution.choice)
+
+
+def _has_operands(question: Question) -> bool:
+    """Whether it names particular notes or keys, so that no general entry would be its answer."""
+    reading = read(question.text)
+    names = (reading.text[m.start : m.end] for m in reading.mentions if m.kind in ("named", "note"))
+    particular = [name for name in names if name != "f" and "middle" not in name.lower()]
+    return (
+        not question.choices
+        and bool(particular)
+        and not question.says(r"D\. ?[CS]|G\. ?P|[A-D][- ][A-D][- ][A-D]|sul|[CFG][- ]clef|German|tun\w+|440")
+    )
+
+
+@lru_cache(maxsize=8)
+def _quoted(question: Question) -> Answer | None:
+    text, truth = question.text, None
+    if _has_operands(question):
+        return None
+    if _wants_verdict(question):
+        finding, truth = search.check_order(text) or search.check(text) or (None, None)
+    elif question.choices:
+        finding = search.choose(_NEGATION.sub("", text), question.choices, negated=bool(_NEGATION.search(text)))
+        finding = search.compare(text, question.choices) or finding
+    else:
+        finding = search.compare(text, ()) or search.look_up(text)
+    if finding is None:
+        return None
+    first = finding.entries[0]
+    names = ", ".join(entry.name for entry in finding.entries)
+    value = truth if question.is_polar else first.meanings[0] if finding.by_name else first.name
+    quoted = f"{' '.join(map(str, finding.entries))} [Glossary: {names}]"
+    return Answer(quoted, value, choice=finding.choice, source=names)
+
+
+def _can_compute(question: Question, has_music: bool) -> float:
+    if question.abc or (_ABOUT_THE_SCORE.search(question.text) and has_music) or _computed(question) is None:
+        return 0.0
+    return _SURE if not has_music else _POSSIBLE if question.points_at_music or question.is_polar else _LIKELY - 0.2
+
+
+def _can_quote(question: Question, has_music: bool) -> float:
+    asks_meaning = bool(_ASKS_MEANING.search(question.text) and named_in(question.text))
+    if (not asks_meaning and (has_music or _ABOUT_THE_SCORE.search(question.text))) or _quoted(question) is None:
+        return 0.0
+    return _POSSIBLE if _LACKS_ITS_SCORE.fullmatch(question.text) else _LIKELY
+
+
+@tool(*(example for each in CALCULATIONS for example in each.examples), recognises=_can_compute)
+def music_theory(question: Wording, choices: Choices = None) -> Answer:
+    """Compute a theory answer with no score: intervals, scales, keys, chords, meters, values, clefs, transposition."""
+    if answer := _computed(_asked(question, choices)):
+        return answer
+    raise WrongTool("I cannot compute that. Ask for one thing, as in: What is the relative minor of E flat major?")
+
+
+@tool(
+    "What does andante mean?",
+    "What is a hemiola?",
+    "Which Italian term means gradually getting slower?",
+    "What is the difference between a tie and a slur?",
+    recognises=_can_quote,
+)
+def look_up_term(question: Wording, choices: Choices = None) -> Answer:
+    """Look up a term, marking, form or instrument in the glossary, by its name or by a description."""
+    if answer := _quoted(_asked(question, choices)):
+        return answer
+    raise WrongTool("The glossary has nothing on that.")
