@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+from museagent.api.library import recording_path
 from museagent.api.loading import (
     AnyPath,
     Paths,
@@ -54,6 +55,7 @@ def grade(
     written = load_score(sources.score, pages=sources.pages, progress=progress)
     assignment = Assignment(None if bars is None else tuple(sorted(set(bars))), hand, part, tempo)
     played = load_performance(recording, engine=engine, progress=progress)
+    reference = recording_path(reference) if reference else None
     model = None if reference is None else load_performance(reference, engine=engine, progress=progress)
     keys = content_key([recording]), content_key(sources.score, sources.pages)
     version = _version(written, played, model, assignment, sources)
@@ -82,7 +84,9 @@ def _sources(recording: Path, score: Paths, pages: Collection[int] | None) -> So
 
 def _find_score(recording: Path, engine: str | None, progress: Progress | None) -> Sources:
     """The library's score of the piece that a recording plays."""
-    raise FileError(recording, "no score was given; name one with --score")
+    from museagent.api.identify import score_played
+
+    return Sources(recording.absolute(), *score_played(recording, engine=engine, progress=progress))
 
 
 def _grade(score: Score, played: Performance, path: Path, assignment: Assignment, guide: Grading | None) -> Grading:

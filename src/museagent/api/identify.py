@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from museagent.api.library import get_piece
+from museagent.api.library import find_pieces, get_piece
 from museagent.api.loading import AnyPath, Paths, Progress, as_paths, kind_of, load_performance, load_score
 from museagent.errors import FileError
-from museagent.library.records import Hit, Piece
+from museagent.library.records import Hit
 from museagent.score import Performance, Score
 from museagent.store import library as store
 from museagent.store import library_index
@@ -62,8 +62,10 @@ def identify_music(music: Score | Performance, *, limit: int = 5, without: Colle
         return playing.identify(database, strokes, limit=limit, without=without)
 
 
-def piece_played(take: AnyPath, *, engine: str | None = None, progress: Progress | None = None) -> Piece:
-    """The piece to grade a take against: one that is online and is not the take itself. Raises `FileError`."""
+def score_played(
+    take: AnyPath, *, engine: str | None = None, progress: Progress | None = None
+) -> tuple[tuple[Path, ...], tuple[int, ...] | None]:
+    """The files of the score to grade a take against and, if they are a book, its pages. Raises `FileError`."""
     with reading() as database:
         if not library_index.track_count(database):
             raise FileError(take, "no score was given, and the library is empty; name one with --score")
@@ -75,4 +77,10 @@ def piece_played(take: AnyPath, *, engine: str | None = None, progress: Progress
     pieces = [get_piece(hit.piece) for hit in hits if not hit.offline]
     if not pieces:
         raise FileError(take, f"its score, {hits[0].path}, is offline; plug in the drive, or use --score")
-    return min(pieces, key=lambda piece: piece.kind == "midi")
+    piece = min(pieces, key=lambda piece: piece.kind == "midi")
+    book = find_pieces(piece.path)
+    if piece.kind != "pages" and piece != book[0]:
+        raise FileError(
+            take, f"it plays “{piece.name}”, one of several in {piece.path}; save it apart, and use --score"
+        )
+    return piece.files, tuple(map(sum, piece.pages)) if piece.kind == "pages" and len(book) > 1 else None

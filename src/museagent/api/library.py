@@ -147,6 +147,17 @@ def link_recording(recording: int, piece: int | None) -> Piece:
         return catalogue.get_piece(database, recording)
 
 
+def recording_path(recording: AnyPath) -> Path:
+    """A file as it is; for a number that is no file's name, the recording that has it or is linked to that piece."""
+    if Path(recording).exists() or (number := _number(str(recording))) is None:
+        return Path(recording)
+    piece = get_piece(number)
+    heard = [piece] if piece.kind in ("audio", "midi") else [get_piece(other) for other in piece.recordings]
+    if not heard:
+        raise MuseAgentError(f"the library has no recording of piece {number}")
+    return min(heard, key=lambda one: one.offline).path
+
+
 def find_duplicates() -> list[Duplicates]:
     """Groups of pieces that are editions, rescans or copies of one work."""
     from museagent.library import duplicates

@@ -3,10 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
 from math import log
+from operator import mul
+from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from museagent.library.codes import fifths_of
 from museagent.library.tracks import Layout, Tracks, unpack_strokes
@@ -16,7 +19,7 @@ from museagent.store.library import Database
 ANY = -1  # in a run of symbols: exactly one, of any value
 BREAK = -2  # no gram may cross it
 
-_WEIGHTS = np.array([1, 263, 69_191, 371_773, 785_107])
+_WEIGHTS = (1, 263, 69_191, 371_773, 785_107)
 _MODULUS = 1_048_573  # the largest prime that four digits hold
 _DIGITS = np.frombuffer(b"abcdefghijklmnopqrstuvwxyz012345", np.uint8)
 _DEGREES = np.array([4 * fifths_of(code) % 7 for code in range(256)])
@@ -33,21 +36,23 @@ class Family:
 
     def codes(self, symbols: np.ndarray) -> np.ndarray:
         """A number for each whole run of `size` symbols."""
-        if len(symbols) < self.size:
-            return np.empty(0, np.int64)
-        windows = sliding_window_view(symbols.astype(np.int64), self.size)
-        return self.hashed(windows[windows.min(axis=1) >= 0])
+        symbols, count = symbols.astype(np.int64), max(len(symbols) - self.size + 1, 0)
+        columns = [symbols[offset : offset + count] for offset in range(self.size)]
+        return self.hashed(columns)[reduce(np.bitwise_or, columns) >= 0]
 
-    def hashed(self, windows: np.ndarray) -> np.ndarray:
+    def hashed(self, columns: Sequence[Any]) -> np.ndarray:
+        """From the first symbol of each run, the second of each, and so on."""
         if self.relative:
-            windows = np.diff(windows) % (self.alphabet or 256)
-        return windows @ _WEIGHTS[: windows.shape[1]] % _MODULUS
+            columns = [(second - first) % (self.alphabet or 256) for first, second in pairwise(columns)]
+        return sum(map(mul, columns, _WEIGHTS)) % _MODULUS
 
     def text(self, codes: np.ndarray) -> str:
-        distinct = np.unique(codes)
+        codes = np.sort(codes)
+        distinct = codes[np.diff(codes, prepend=-1) > 0]
         letters = np.full((len(distinct), 6), ord(" "), np.uint8)
         letters[:, 0] = ord(self.letter)
-        letters[:, 1:5] = _DIGITS[distinct[:, None] >> np.array([15, 10, 5, 0]) & 31]
+        for place in range(4):
+            letters[:, 4 - place] = _DIGITS[distinct >> 5 * place & 31]
         return letters.tobytes().decode()
 
     def words(self, symbols: Sequence[int] | np.ndarray) -> list[str]:
@@ -68,24 +73,28 @@ Run = tuple[Family, tuple[int, ...]]
 
 def index_text(tracks: Tracks) -> str:
     """Everything that the index holds about a piece."""
-    pitch, duration, degree, chord, numeral = (
-        np.frombuffer(column, np.uint8).astype(np.int64)
-        for column in (tracks.pitch, tracks.duration, tracks.degree, tracks.chord, tracks.numeral)
-    )
-    classes = np.where(pitch, pitch % 12, BREAK)
+    duration, chord, numeral = (_symbols(column) for column in (tracks.duration, tracks.chord, tracks.numeral))
     tops, bottoms = outer_notes(unpack_strokes(tracks.strokes))
-    runs = (
-        (PITCH_CLASSES, classes),
-        (INTERVALS, classes),
-        (DEGREES, np.where(pitch, _DEGREES[degree], BREAK)),
-        (DURATIONS, np.where(pitch, duration, BREAK)),
-        (CHORDS, np.where(chord, chord // 2, BREAK)),
-        (NUMERALS, np.where(chord, numeral // 2, BREAK)),
-        (TOPS, tops),
-        (BOTTOMS, bottoms),
-    )
+    runs = (DURATIONS, duration), (CHORDS, chord // 2), (NUMERALS, numeral // 2), (TOPS, tops), (BOTTOMS, bottoms)
     signs = sorted({word for word, _, _ in Layout.unpacked(tracks.layout).signs})
-    return "".join(family.text(family.codes(symbols)) for family, symbols in runs) + " ".join(signs)
+    return melodic_text(tracks) + _text(runs) + " ".join(signs)
+
+
+def melodic_text(tracks: Tracks) -> str:
+    """The part of `index_text` that depends on the pitches of the lines."""
+    pitch = _symbols(tracks.pitch)
+    classes = np.where(pitch > 0, pitch % 12, BREAK)
+    degrees = np.where(pitch > 0, _DEGREES[_symbols(tracks.degree)], BREAK)
+    return _text(((PITCH_CLASSES, classes), (INTERVALS, classes), (DEGREES, degrees)))
+
+
+def _symbols(column: bytes) -> np.ndarray:
+    values = np.frombuffer(column, np.uint8).astype(np.int64)
+    return np.where(values, values, BREAK)
+
+
+def _text(runs: Iterable[tuple[Family, np.ndarray]]) -> str:
+    return "".join(family.text(family.codes(symbols)) for family, symbols in runs)
 
 
 def outer_notes(strokes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -131,6 +140,5 @@ def _clauses(family: Family, symbols: tuple[int, ...]) -> Iterator[str]:
     for start in range(len(symbols) - family.size + 1) if family.alphabet else ():
         window = symbols[start : start + family.size]
         if BREAK not in window and window.count(ANY) == 1 and window.index(ANY) not in (0, family.size - 1):
-            windows = np.tile(window, (family.alphabet, 1))
-            windows[:, window.index(ANY)] = np.arange(family.alphabet)
-            yield "(" + " OR ".join(family.text(family.hashed(windows)).split()) + ")"
+            columns = [np.arange(family.alphabet) if symbol == ANY else symbol for symbol in window]
+            yield "(" + " OR ".join(family.text(family.hashed(columns)).split()) + ")"
