@@ -1,8 +1,7 @@
 """Measuring estimated keys and chords against published Roman-numeral analyses.
 
 A piece is a folder with `score.mxl` and a RomanText `analysis.txt`, inside a folder for its collection. Each chord
-of the reference is compared with the estimate in force at its onset. Both are read by music21, so the figures hold
-for the RomanText that `museagent analyze` writes.
+of the reference is compared with the estimate in force at its onset. The reference is read by music21.
 """
 
 import re
@@ -19,8 +18,8 @@ from pathlib import Path
 from museagent.errors import FileError
 from museagent.formats import read_score
 from museagent.score import Score
-from museagent.theory.harmony import analyze_harmony
-from museagent.theory.romantext import romantext
+from museagent.theory.beats import lead_in
+from museagent.theory.harmony import Harmony, analyze_harmony
 
 NEVER_FITTED = "piano-nc"
 METRICS = ("key", "root_and_quality", "inversion", "numeral")
@@ -73,6 +72,17 @@ def read_labels(text: str) -> list[Label]:
     return [labels[place] for place in sorted(labels)]
 
 
+def labels_of(score: Score, harmonies: Sequence[Harmony]) -> list[Label]:
+    labels = []
+    for harmony in harmonies:
+        index, chord, root = harmony.start.bar_index, harmony.chord, harmony.chord.root.pitch_class
+        onset = harmony.start.onset + lead_in(score, index)
+        quality = _quality(frozenset((tone.pitch_class - root) % 12 for tone in chord.tones))
+        key = (harmony.key.tonic.pitch_class, harmony.key.mode)
+        labels.append(Label(score.bars[index].number, onset, key, root, quality, chord.lowest.pitch_class))
+    return sorted(labels, key=lambda label: (label.bar, label.onset))
+
+
 def compare(reference: Sequence[Label], estimate: Sequence[Label]) -> Counter[str]:
     """Counts of the reference's chords, and of those that the estimate has right by each of `METRICS`."""
     counts = Counter(chords=len(reference))
@@ -96,7 +106,7 @@ def evaluate(pieces: Iterable[Path], *, progress: Callable[[int, int], None] | N
         started = time.process_time()
         harmonies = analyze_harmony(score)
         spent = time.process_time() - started
-        result = compare(reference, read_labels(romantext(score, harmonies)))
+        result = compare(reference, labels_of(score, harmonies))
         for group in (piece.parent.name, "all"):
             counts.setdefault(group, Counter()).update(result)
             seconds.setdefault(group, []).append(spent)

@@ -14,6 +14,7 @@ _WORD = re.compile(r"\d+/\d+|[a-z0-9]+")
 
 def plain_words(text: str) -> list[str]:
     """In lower case and the singular, without accents, in American spelling."""
+    text = re.sub(r"\b[A-D](?:[-–][A-D]){2,}\b", lambda found: re.sub(r"\W", "", found[0]), text)  # A-B-A
     text = text.translate(_SYMBOLS).lower().replace("a(n)", "a")
     if not text.isascii():
         text = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()

@@ -20,6 +20,8 @@ def agreement(fact: Fact, mentions: Sequence[Mention], *, context: str, text: st
     for rank, value in enumerate(fact.values):
         stated = _by_kind(read(value, terse=True, context=context).mentions)
         for kind, items in offered.items():
+            if kind == "named" and kind not in stated and rank:  # a lesser value's notes name no key
+                continue
             if (wanted := _in_terms_of(stated, kind)) is not None:
                 score = _likeness(kind, wanted, items, fact) * 0.97**rank * (1 if kind in stated else 0.8)
                 best[kind] = max(best.get(kind, 0), score * (not _opposed(value, text)))

@@ -58,6 +58,9 @@ def chord_fact(givens: Givens, chord: ChordName, key: Tonality | None, *, by_not
         text += f", {article(function)} chord" * givens.says("function")
         values["numeral"] += [function] * givens.says("function")
     member = givens.maybe("ordinal")
+    if givens.says(r"(?:middle|top|upper) note") and len(chord.tones) == 3:
+        tone = chord.from_bass[1 if givens.says("middle") else 2]
+        return fact(f"In close position it is {tone}. {text[0].upper()}{text[1:]}.", tone)
     if member or givens.asks_for("root") or (givens.has("root") and by_notes):
         require((place := (member or 1) // 2) < min(len(chord.tones), len(_MEMBERS)) and (member or 1) % 2)
         if givens.has("bass") and not givens.asks_for("note"):

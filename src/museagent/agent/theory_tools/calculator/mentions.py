@@ -156,6 +156,8 @@ def _is_article(found: _Found, setting: _Setting) -> bool:
         return False
     if found[0] in "Aa" and re.match(rf"(?i: (?:{p.KIND}))", rest):  # what follows was an interval, not a key
         return True
+    if re.match(r" \w+ (?:scale|triad|chord) (?:with|that|which|whose)\b(?! \S+ in the bass)", rest):
+        return True
     if re.match(r" (?:diatonic|chromatic|semitone|tone|tritone|whole|half|step|\d)", rest):
         return True
     if re.match(p.AFTER_THE_NOTE_A, rest) or re.match(r" [A-Ga-g][#b]?\b(?! m)[ ,][A-Ga-g]\b", rest):
@@ -401,7 +403,7 @@ _RULES: tuple[tuple[str, Callable[[_Found, _Setting], _Made]], ...] = (
     (p.OCTAVES_AND, lambda f, s: ("octaves", int(_number(f[1])))),
     (p.INTERVAL, _interval),
     (p.VALUE, _value),
-    (r"\b(?:[PMm]\d{1,2}|[Ad][2-8])\b", _short_interval),
+    (r"(?<![\w#])(?:[PMm]\d{1,2}|[Ad][2-8])\b", _short_interval),
     (r"(?i)\btritones?\b", _constant("tritone", Interval(3, 6))),
     (p.MIDDLE_C, _constant("note", Note(Tone(0), 4))),
     (p.NAMED, _named),

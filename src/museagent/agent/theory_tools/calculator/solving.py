@@ -25,6 +25,7 @@ _AGREES = 0.35
 _INNER = re.compile(r"\b(?:of|in|on|above|below|as|to|for|from|does|is) (?=(?:the|a|an|its) )", re.I)
 _NEGATION = re.compile(r"\b(?:not|except)\b|n't\b", re.I)
 _NONE_OF_THESE = re.compile(r"\W*(?:none|neither)(?: of (?:the|these).*)?\W*$", re.I)
+_MEMBERSHIP = re.compile(r"\b(?:ha(?:s|ve)|contains?|includes?|there|in (?:the|its|an?)|part of|belongs?)\b", re.I)
 _SUPERLATIVE = frozenset({"largest", "smallest"})
 
 
@@ -108,6 +109,8 @@ def _test_claims(reading: Reading, claims: Sequence[Sequence[Mention]], text: st
         rest = [mention for mention in reading.mentions if mention not in claim]
         for cues in (reading.cues, reading.cues | _IMPLIED.get(claim[0].kind, frozenset())):
             fact = _calculate(replace(reading, cues=cues), rest)
+            if fact and len(claim) == 1 and claim[0].kind == "note" and _MEMBERSHIP.search(text):
+                fact = replace(fact, any_of=True)
             if fact and (score := agreement(fact, claim, context=text, text=text)) is not None:
                 return Solution(fact, score > _AGREES)
     return None
