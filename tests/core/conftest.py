@@ -35,9 +35,12 @@ def play(score_path, path, *, wrong_in=None, missing_in=None, slow_in=None):
         beat_s = 60 / 84 * (1.6 if bar.number == slow_in else 1)
         for chord in bar.chords:
             first = (chord.staff, chord.onset) == (1, 0)
-            for note in () if chord.grace or (first and bar.number == missing_in) else chord.notes:
-                onset, pitch = now + beat_s * chord.onset, note.pitch.midi + (first and bar.number == wrong_in)
-                notes += [] if note.tied else [PlayedNote(onset, onset + 0.9 * beat_s * chord.duration, pitch)]
+            for note in () if first and bar.number == missing_in else chord.notes:
+                onset, pitch = (
+                    now + beat_s * chord.onset - 0.06 * bool(chord.grace),
+                    note.pitch.midi + (first and bar.number == wrong_in),
+                )
+                notes += [] if note.tied else [PlayedNote(onset, onset + 0.9 * beat_s * (chord.duration or 0.1), pitch)]
         now += beat_s * bar.length
     write_performance(Performance(tuple(sorted(notes, key=lambda note: note.onset))), path)
     return path

@@ -79,7 +79,7 @@ class BuiltinController:
             return self._run(step, question, context)
         question = self._with_bar_found(question, context, focus)
         ranked = self.rank(question, context)
-        if ranked[0].unexplained and (reply := self._in_parts(question, context, focus, ranked[0].score)):
+        if reply := self._in_parts(question, context, focus, ranked[0].score):
             return reply
         reply = self._routed(question, context, focus, ranked)
         if question.choices and not (reply and reply.choice):
@@ -176,7 +176,7 @@ class BuiltinController:
 
     def _in_parts(self, question: Question, context: Context, focus: Focus, whole: float) -> Reply | None:
         """Two questions in one: "what are the key signature and the meter?"."""
-        for joint in list(_JOINT.finditer(question.text))[:4] if not question.choices else ():
+        for joint in list(_JOINT.finditer(question.text))[:4] if whole < 0.9 and not question.choices else ():
             halves = [
                 Question(text, abc=question.abc)
                 for text in (question.text[: joint.start()], question.text[joint.end() :])

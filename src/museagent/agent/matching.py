@@ -39,6 +39,8 @@ def terms_of(value: object) -> list[Term]:
     for term in read_terms(str(value), terse=True):
         if term.kind == "bars":
             terms += [Term("number", n) for bars in term.value for n in dict.fromkeys((bars.first, bars.last))]
+        elif term.value == "pickup":
+            terms += [Term("number", 0), term]
         elif term.text.lower() in ("treble", "bass"):
             terms.append(Term("clef", term.text.lower()))
         elif term.kind == "value" and terms and terms[-1].kind == "number" and terms[-1].value in range(2, 17):

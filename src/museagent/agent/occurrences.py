@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 
+from museagent.agent.answer import Evidence
 from museagent.agent.language.reader import read_terms
 from museagent.agent.language.terms import SIGN_KINDS
 from museagent.agent.passage import Passage
@@ -32,6 +33,14 @@ class Occurrence:
     chord: Chord | None = None  # what it is attached to
     note: Note | None = None
     last_bar_index: int | None = None  # for a sign that lasts
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return (self.note,) if self.note else self.chord.notes if self.chord else ()
+
+
+def cite(passage: Passage, found: list[Occurrence]) -> tuple[Evidence, ...]:
+    return passage.cite((item.bar_index, item.staff) for item in found)
 
 
 def occurrences(passage: Passage) -> list[Occurrence]:

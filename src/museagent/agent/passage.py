@@ -109,6 +109,8 @@ def select(sheet: Sheet, scope: Scope | None = None) -> Passage:
     if scope.page:
         indices = _nth(pages_of(sheet), scope.page, "page")
     if scope.line:
+        if not any(bar.starts or bar.place for bar in sheet.score.bars):
+            raise CannotAnswer("This file does not say where its lines break.")
         indices = _nth(lines_of(sheet.score, indices), scope.line, "line")
     if scope.bars:
         indices = sorted({index for bars in scope.bars for index in _bars(sheet.score, indices, bars)})

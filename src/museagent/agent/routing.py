@@ -28,9 +28,20 @@ _SURE = 0.95
 _UNKNOWN_WEIGHT = 1.9  # also the most for a word that the examples have only once
 _SLOT_WEIGHT = 2.4
 _OFF_SUBJECT = 0.7  # on the score of a tool that has never seen the very thing that is asked for
+_OTHER_SUBJECT = 0.92  # and for each other musical word that it has never seen
 _CLAIM_SHARE = 0.4  # of its weight, for a value that a yes-or-no question offers for checking
-_PLAIN_WEIGHTS = {"what": 0.7, "exist": 0.9, "play": 0.7, "not": 0.5, "@position": 1.3}
+_PLAIN_WEIGHTS = {
+    "what": 0.7,
+    "exist": 0.9,
+    "play": 0.7,
+    "not": 0.5,
+    "describe": 0.8,
+    "performer": 0.5,
+    "@position": 1.3,
+}
 _PLAIN_WEIGHTS |= {POLAR: 0.9, "<bars>": 0.5, "<name>": 1.5, "<clef>": 1.2}
+_IDLE = frozenset({"what", "play", "exist", "describe", "performer", POLAR})  # they say nothing of the subject
+_VAGUE = frozenset({"number", "note", "marking", "lyrics", "bar", "part"})  # "what number", "what word"
 _TELLING_KINDS = ("subject", "head", "tonality", "meter", "interval")
 
 
@@ -100,13 +111,14 @@ class Router:
             seen = (self._asked if token[0] == "<" and not polar else self._seen)[profile.name][token]
             given = token[0] == "@" or (token in ("<bars>", "<clef>") and profile.takes_scope)
             known[token] = 1.0 if given else (1 - 0.25**seen) * (0.7 + 0.3 * math.sqrt(seen / (self._most[token] or 1)))
+            known[token] = max(known[token], 0.4 * (token in _IDLE))
             weights[token] = self._weight(token) * (
                 _CLAIM_SHARE if polar and token[0] == "<" and not known[token] else 1
             )
         total = sum(weights.values()) or 1.0
         coverage = sum(weights[token] * known[token] for token in weights) / total
         unexplained = tuple(token for token in weights if not known[token])
-        if coverage < 0.3 or not ({token for _, token in tokens} - {"what", "play", "exist", POLAR}):
+        if coverage < 0.3 or not ({token for _, token in tokens} - _IDLE):
             return coverage / 4, unexplained
         pairs = set(pairwise(view))
         likeness = 0.0
@@ -117,8 +129,10 @@ class Router:
             order = 2 * len(pairs.intersection(pairwise(example))) / max(1, len(pairs) + len(example) - 1)
             likeness = max(likeness, 0.9 * overlap + 0.1 * order)
         telling = _TELLING_KINDS[:2] if polar else _TELLING_KINDS
-        off_subject = any(kind in telling and token in unexplained for kind, token in tokens)
-        return math.sqrt(coverage * likeness) * (_OFF_SUBJECT if off_subject else 1), unexplained
+        strange = [(kind, token) for kind, token in tokens if token in unexplained and token not in _VAGUE]
+        share = _OFF_SUBJECT if any(kind in telling for kind, _ in strange) else 1
+        share *= _OTHER_SUBJECT ** sum(token in concepts() and weights[token] > _UNKNOWN_WEIGHT for _, token in strange)
+        return math.sqrt(coverage * likeness) * share, unexplained
 
 
 @cache
@@ -137,7 +151,7 @@ def _fitness(profile: Profile, question: Question, has_music: bool, has_recordin
     """How well a tool suits what is attached: "is bar 3 fast?" is about the playing if there is some, else the page."""
     if profile.needs == "recording":
         return 1.05 if has_recording else 0.95 if question.has("recording") else 0.7
-    if has_recording and question.has("recording"):
+    if has_recording and question.has("recording", "performer"):
         return 0.8
     if profile.needs == "passage" and not has_music:
         return 0.95 if question.points_at_music else 0.75

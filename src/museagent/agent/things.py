@@ -88,8 +88,7 @@ class Thing:
         ]
 
     def _fits(self, item: Occurrence) -> bool:
-        notes = (item.note,) if item.note else item.chord.notes if item.chord else ()
-        if self.pitches and not any(is_named(note.pitch, name) for note in notes for name in self.pitches):
+        if self.pitches and not any(is_named(note.pitch, name) for note in item.notes for name in self.pitches):
             return False
         return not self.values or bool(item.chord and any(_has_value(item.chord, v) for v in self.values))
 

@@ -12,7 +12,7 @@ vocabulary and form, not in those. A parameter is one of:
 
 - `Passage`: the score, and the bars, staves and voice that were asked about.
 - `Recording`: the attached take, graded, and the same bars.
-- `Context`: the attached files and the conversation.
+- `Context`: the attached files; and `Scope`: the bars and staves as they were asked for.
 - `Annotated[T, Slot(...)]`, where JSON can hold T. A language model passes it; the built-in controller calls the
   slot's `read`. A tool is passed over when a slot with no default reads None.
 """
@@ -88,7 +88,7 @@ class Tool:
 
     @property
     def takes_scope(self) -> bool:
-        return self.takes_passage or self.takes_recording
+        return self.takes_passage or self.takes_recording or Scope in self.injected.values()
 
     @property
     def uses(self) -> frozenset[str]:
@@ -102,6 +102,7 @@ class Tool:
             Passage: lambda: select(context.sheet(scope.file), scope),
             Context: lambda: context,
             Recording: lambda: Recording(context, scope),
+            Scope: lambda: scope,
         }
         return self.function(**{name: makers[kind]() for name, kind in self.injected.items()}, **arguments)
 
@@ -116,7 +117,7 @@ def tool(*examples: str, recognises: Recogniser | None = None) -> Callable[[Call
         parameters, injected = [], {}
         for name, parameter in inspect.signature(function, eval_str=True).parameters.items():
             annotation = parameter.annotation
-            if annotation in (Passage, Context, Recording):
+            if annotation in (Passage, Context, Recording, Scope):
                 injected[name] = annotation
             elif name in ("where", "files"):
                 raise TypeError(f"{function.__name__}: models are offered a parameter called {name} already")

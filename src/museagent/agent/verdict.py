@@ -21,6 +21,7 @@ _COMPARISONS = (
 )
 _PAIRS = (("loud", "soft"), ("fast", "slow"), ("higher", "lower"), ("ascending", "descending"), ("major", "minor"))
 _OPPOSITES = [({a}, {b}) for pair in _PAIRS for a, b in (pair, pair[::-1])]
+_ROUGHLY = "approximately|roughly|about|around"
 _NONE_OF_THESE = re.compile(r"\W*(?:none of (?:the|these)|neither\W*$|something else|other\W*$)", re.I)
 _ALL_OF_THESE = re.compile(r"\W*(?:all of (?:the|these)|both\W*$)", re.I)
 _NOTHING = re.compile(
@@ -44,7 +45,12 @@ def choose(question: Question, answer: Answer, truth: bool | None) -> tuple[int 
         if len(options) == 1 or truth is None:
             return (next(iter(options)), True) if truth is not None else (None, False)
     scores = {n: _option_likeness(answer, option) for n, option in options.items()}
-    if answer.nearest and isinstance(answer.value, int | float) and max(scores.values()) < SAME:
+    rough = (
+        answer.nearest
+        or question.says(_ROUGHLY)
+        or all(re.search(rf"{_ROUGHLY}|\d ?(?:-|–|to) ?\d", o, re.I) for o in options.values())
+    )
+    if rough and isinstance(answer.value, int | float) and max(scores.values()) < SAME:
         scores = {n: _nearness(answer.value, option) for n, option in options.items()}
     agreeing = [n for n, score in scores.items() if score >= AMONG]
     if question.is_negated or question.says("except"):
@@ -115,7 +121,7 @@ def _positive_verdict(question: Question, answer: Answer, taken: frozenset[str],
             return False
     if question.says("or") and not question.has("exist") and value:
         return None
-    return bool(value) if question.has("exist") or isinstance(value, frozenset) or not value else None
+    return bool(value) if question.has("exist", "what") or isinstance(value, frozenset) or not value else None
 
 
 def _items(answer: Answer) -> list[object]:

@@ -138,6 +138,7 @@ EARLY: tuple[Rule, ...] = (
     rule(r"\b(\d{1,2}) ?/ ?(1|2|4|8|16|32|64)\b(?: time\b(?! sig))?", lambda m: Term("meter", (int(m[1]), int(m[2])))),
     rule(r"\b(\d{1,2})[- ](2|4|8|16) (?:time|meter|metre)\b", lambda m: Term("meter", (int(m[1]), int(m[2])))),
     rule(r"\bcut(?: common)? time\b|\bcut common\b|\balla breve\b|\bC\|", lambda m: Term("meter", (2, 2))),
+    rule(r"(?<=\bthe )\d{1,2}(?= (?:notes|pitches)\b)", lambda m: Term("aside", "")),
     rule(r"\bwaltz time\b", lambda m: Term("meter", (3, 4))),
     rule(r"\bcommon time\b(?! sig)", lambda m: Term("meter", (4, 4))),
     rule(r"\b([GFC])[- ]clefs?\b", lambda m: Term("clef", {"G": "treble", "F": "bass", "C": "C"}[m[1].upper()])),

@@ -126,7 +126,7 @@ PLACES: tuple[Rule, ...] = (
     rule(rf"\b(?:({_UPPER})|{_LOWER}) (?:piano )?(?:{_STAFF}|clef)\b", lambda m: Term("staff", 1 if m[1] else -1)),
     rule(rf"\b({NTH}) {_STAFF}\b|\b{_STAFF} (\d{{1,2}})\b", lambda m: Term("staff", nth(m[1] or m[2]))),
     rule(
-        rf"\b(treble|bass)(?:[- ]clef)? (?:{_STAFF}|register)\b|\b(?:the )?(treble)\b(?![- ]clef| and| or"
+        rf"\b(treble|bass)(?:[- ]clef)? (?:{_STAFF}|register)\b|\b(?:the )?(treble)\b(?![- ]clef| sta| reg| and| or"
         r"|[ ?.!]*$(?<=in treble))(?: part| line| voice)?",
         lambda m: Term("part", f"{(m[1] or m[2]).lower()} clef"),
     ),
@@ -137,6 +137,7 @@ PLACES: tuple[Rule, ...] = (
     rule(
         rf"\b(?:({_UPPER})|{_LOWER}) (?:voice|part|line)\b", lambda m: Term("part", "melody" if m[1] else "bass line")
     ),
+    rule(rf"\bmiddle {_STAFF}\b", lambda m: Term("staff", 2)),
     rule(r"\bpart (\d{1,2})\b", lambda m: Term("part", f"part {m[1]}")),
     rule(
         rf"\b(?:({NTH}) )?({_INSTRUMENT})s?\b(?![- ]clef)(?: (II?|[12])\b)?(?: part| line| voice| {_STAFF})?",
@@ -145,7 +146,7 @@ PLACES: tuple[Rule, ...] = (
     rule(
         r"\b(?:the|for|solo|with|(?<=voice )and|(?<=[\ue000-\uf8ff] )and) (?:piano(?:forte)?"
         r"|keyboard)\b(?! (?:mark|dynamic|sign))(?: part| accompaniment)?"
-        rf"|\bpiano (?:part|accompaniment|{_STAFF})",
+        rf"|\bpiano (?:piece|solo|music|part|accompaniment|{_STAFF})",
         lambda m: Term("part", "piano"),
     ),
     rule(

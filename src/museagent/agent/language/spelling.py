@@ -31,7 +31,7 @@ _PRONOUN = re.compile(r"\b(?:which|this|that|the|last|next|previous|each|any|eve
 _CONTRACTIONS = (
     (re.compile(r"\b(what|where|who|how|there|that|it|which)'?s\b(?<!\bits)", re.I), r"\1 is"),
     (re.compile(r"\b(is|are|does|do|did|was|were|has|have)n'?t\b", re.I), r"\1 not"),
-    (re.compile(r"(?<=[A-Za-z]{3})'(?:s|re|ve|d|ll)\b|(?<=\bI)'(?:m|ve|d|ll)\b"), ""),
+    (re.compile(r"(?<=[A-Za-z]{3})'(?:s|re|ve|d|ll)\b|(?<=\d)'s\b|(?<=\bI)'(?:m|ve|d|ll)\b"), ""),
 )
 
 

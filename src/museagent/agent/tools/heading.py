@@ -58,6 +58,11 @@ Instrument = Annotated[str | None, Slot("An instrument to look for.", _instrumen
     "What is the full title of the work?",
     "Does the title contain the word Sonata?",
     "What is the name of this?",
+    "What name is printed in large letters at the top?",
+    "What is written at the top of the page?",
+    "Under what title was it printed?",
+    "What piece am I looking at?",
+    "Which work is shown here?",
 )
 def title(passage: Passage) -> Answer:
     """The printed title."""

@@ -62,6 +62,7 @@ Unit = Annotated[
     "How many bars are on the first line?",
     "What is its length in measures?",
     "How many bars does it run to, including the pickup?",
+    "How many bars come after the pickup?",
 )
 def bar_count(
     passage: Passage,
@@ -107,6 +108,13 @@ def bar_count(
     "How long is the pickup?",
     "How many beats does the anacrusis have?",
     "On which beat does the piece start?",
+    "Does the piece open with an upbeat?",
+    "Is the first measure a pickup measure?",
+    "Does it begin on the first beat of the bar?",
+    "Is the opening bar shorter than the others?",
+    "The piece begins with an anacrusis.",
+    "Are there any notes before the first full bar?",
+    "Does the melody come in before the first barline?",
 )
 def pickup(
     passage: Passage,
@@ -152,9 +160,17 @@ def pickup(
     "What is repeated?",
     "Is the first section repeated?",
     "Where do I go after bar 16?",
+    "After the repeat sign, where do I go?",
+    "Which measures fall under the repeat?",
+    "Which bars does the repeat cover?",
+    "Is any part of it played twice?",
+    "From which bar do I repeat?",
 )
 def repeats(
-    passage: Passage, position: Position = None, count: Annotated[bool, flag("Count the sections.", "count")] = False
+    passage: Passage,
+    polar: Annotated[bool, Slot("", lambda question: question.is_polar and not question.values("bars"))] = False,
+    position: Position = None,
+    count: Annotated[bool, flag("Count the sections.", "count")] = False,
 ) -> Answer:
     """The sections that repeat signs and jumps have played again, and the order of the bars."""
     bars = passage.score.bars
@@ -190,6 +206,8 @@ def repeats(
         f"{listed(f'{a}–{b}' for a, b in spans)}."
     )
     text += " The order is " + listed((f"{bars[a].number}–{bars[b].number}" for a, b in runs), last=", ") + "."
+    if polar:
+        return Answer(text, True, passage.evidence(i for s in sections for i in s))
     ends = frozenset(number for span in spans for number in span)
     from_one = frozenset(max(1, number) for number in ends)
     return Answer(
@@ -214,6 +232,12 @@ def repeats(
     "Is it written on two staves?",
     "Does it have more than 2 pages?",
     "Are there two voices in bar 5?",
+    "Is it written on a grand staff?",
+    "How many staves are joined in one system?",
+    "On how many pages is it printed?",
+    "How many systems does the piece take up?",
+    "Is it a single staff?",
+    "Does each system have three staves?",
 )
 def layout_count(passage: Passage, unit: Unit) -> Answer:
     """How many staves, pages, printed lines or voices there are."""

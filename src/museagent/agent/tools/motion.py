@@ -12,6 +12,8 @@ from museagent.agent.tools.slots import Position, Positions, flag, pick
 from museagent.score import Pitch
 from museagent.theory.intervals import Interval
 
+_NICKNAMES = {0: "the same note", 1: "semitone", 2: "whole tone", 6: "tritone"}
+
 
 @tool(
     "What is the interval between the first two notes of bar 3?",
@@ -168,6 +170,8 @@ def chord_size(passage: Passage, position: Position = None) -> Answer:
 def direction(passage: Passage, positions: Positions = None) -> Answer:
     """Whether a line rises or falls from its first note to its last, or between two others."""
     line = by_staff(passage)[0]
+    if len(passage.scope.bars) == 2 and positions:
+        raise WrongTool("That compares bars.")
     pair = positions if positions and len(positions) == 2 else None
     if (passage.all_bars or len(strikes(line)) > 24) and not pair:
         raise WrongTool("Name a bar or two.")
@@ -211,5 +215,11 @@ def _interval(passage: Passage, first: Pitch, second: Pitch, groups: list[list[E
         f"{first} to {second}, {what}, is {interval_name(interval)}{way} ({counted(interval.semitones, 'semitone')})."
     )
     named = f"{interval} {({' up': 'ascending', ' down': 'descending'}).get(way, '')}".strip()
-    also = (interval.semitones, str(interval.simple), (first, second), "tritone" if interval.semitones == 6 else None)
+    also = (
+        interval.semitones,
+        str(interval.simple),
+        (first, second),
+        _NICKNAMES.get(interval.semitones),
+        ("leap" if interval.steps > 1 else "step"),
+    )
     return Answer(text, named, passage.cite((e.bar_index, e.chord.staff) for group in groups for e in group), also)

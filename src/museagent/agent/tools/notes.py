@@ -7,9 +7,8 @@ from itertools import groupby
 from typing import Annotated, Literal
 
 from museagent.agent.answer import Answer, CannotAnswer, WrongTool
-from museagent.agent.matching import Text
 from museagent.agent.occurrences import Occurrence, note_occurrences
-from museagent.agent.passage import Event, Passage, select
+from museagent.agent.passage import Event, Passage
 from museagent.agent.phrasing import bars_label, counted, listed, ordinal, rhythm_name, sentence
 from museagent.agent.staves import staff_label
 from museagent.agent.tool import Slot, tool
@@ -89,6 +88,17 @@ def by_staff(passage: Passage) -> list[Passage]:
     "Is the last note of the left hand an F2?",
     "The melody ends on the note D.",
     "Does the left hand play an A on beat 2 of bar 5?",
+    "Which of these notes appears in bar 4?",
+    "Which note is not played in bar 2?",
+    "What are the note names in the top staff of bar 8?",
+    "Which sequence of notes matches the right hand of bar 1?",
+    "What is the melody in bar 3?",
+    "What is the bass line in bars 1 to 2?",
+    "Which notes are held in the left hand of bar 1?",
+    "What is the top staff playing at the beginning?",
+    "What note comes first in the left hand?",
+    "What pitch does the piece finish on?",
+    "Is the opening note middle C?",
 )
 def notes(
     passage: Passage,
@@ -99,7 +109,7 @@ def notes(
     if positions or passage.scope.beat is not None:
         return _chosen_notes(passage, positions or [1])
     shown = passage.bar_indices[:MAX_SPELLED_BARS]
-    name = _note_and_value if with_values else _note_name
+    name = _note_and_value if with_values else note_name
     text = spelled_out(passage.narrowed(shown), name)
     text += f" That is the first {len(shown)} of {len(passage.bar_indices)} bars." * (
         len(shown) < len(passage.bar_indices)
@@ -173,6 +183,14 @@ def spelled_out(passage: Passage, name: Callable[[Chord], str]) -> str:
     "Does the melody reach as high as A5?",
     "How far down does the bass go?",
     "What is the top note on the last beat of bar 2?",
+    "Which note is the highest one in bar 5?",
+    "What is the lowest note written for the left hand?",
+    "Does anything in bar 6 go higher than A5?",
+    "Which bar contains the lowest note of the piece?",
+    "What is the lowest sounding pitch in either hand?",
+    "Does the left hand go below the staff?",
+    "What is the highest note on the page?",
+    "Which pitch is the high point of the right hand?",
 )
 def extreme_note(
     passage: Passage,
@@ -190,12 +208,15 @@ def extreme_note(
             frozenset({"ordinal", "edge"}),
         ),
     ] = None,
+    comparing: Annotated[bool, flag("", "higher", "lower")] = False,
     locate: Annotated[bool, flag("The bar is what is wanted.", "where")] = False,
     rank: Annotated[
         int, Slot("2 for the second highest.", lambda q: 2 if q.says("(?:second|2nd)[- ](?:highest|lowest)") else None)
     ] = 1,
 ) -> Answer:
     """The highest or lowest note, and where it is."""
+    if comparing and len(passage.scope.bars) == 2:
+        raise WrongTool("That compares bars.")
     found, label = _sounding(passage), passage.label
     if position and rank == 1:
         chords = {event.chord.id for event in pick(strikes(passage), position, "chord", label)}
@@ -314,113 +335,6 @@ def commonest_pitch(
     return Answer(text, values[not letters], evidence, () if letters else (values[0],))
 
 
-@tool(
-    "What are the lyrics?",
-    "What words are sung in bar 5?",
-    "What is the first word of the song?",
-    "What is the last word sung?",
-    "What does the singer sing in bars 3 to 6?",
-    "Which syllable is under the notes in bar 2?",
-    "What is the text of the first line?",
-    "Does it have lyrics?",
-    "Are there any words to sing?",
-    "How many verses are there?",
-    'In which bar is the word "Liebe" sung?',
-    'Where do the lyrics say "night"?',
-)
-def lyrics(
-    passage: Passage,
-    word: Annotated[
-        str | None, Slot("Words to look for.", lambda q: next(iter(q.values("quote")), None), frozenset({"quote"}))
-    ] = None,
-    positions: Positions = None,
-    count: Annotated[bool, flag("Count verses.", "count")] = False,
-) -> Answer:
-    """The words that are sung, or where some word is."""
-    sung = [event for event in passage.events if event.chord.lyrics]
-    if not sung:
-        return Answer(
-            f"There are no lyrics in {passage.label}.", 0 if count else (), passage.evidence(passage.bar_indices[:1])
-        )
-    verses: dict[int, list[tuple[int, str]]] = {}
-    for event in (event for event in sung if event.chord.staff == sung[0].chord.staff):
-        for lyric in event.chord.lyrics:
-            words = verses.setdefault(lyric.verse, [])
-            index, start = words.pop() if words and lyric.syllabic in ("middle", "end") else (event.bar_index, "")
-            words.append((index, start + lyric.text))
-    staff = sung[0].chord.staff
-    if count:
-        return Answer(
-            f"I count {counted(len(verses), 'verse')} under the notes.",
-            len(verses),
-            passage.evidence([sung[0].bar_index], staff),
-        )
-    if word:
-        size = len(word.split())
-        found = [
-            words[n][0]
-            for words in verses.values()
-            for n in range(len(words))
-            if _bare(" ".join(w for _, w in words[n : n + size])) == _bare(word)
-        ]
-        numbers = frozenset(passage.score.bars[index].number for index in found)
-        text = f"“{word}” is sung in {bars_label(numbers)}." if found else f"“{word}” is not sung in {passage.label}."
-        return Answer(text, numbers, passage.evidence(found, staff), (min(numbers),) if found else ())
-    if positions:
-        verses = {1: [pick(verses[min(verses)], position, "word", passage.label) for position in positions]}
-    texts = [" ".join(text for _, text in verses[verse]) for verse in sorted(verses)]
-    text = listed((f"“{text}”" for text in texts), last=", then ")
-    evidence = passage.evidence((index for words in verses.values() for index, _ in words), staff)
-    return Answer(f"The words are {text}.", Text(texts[0]), evidence, tuple(map(Text, texts[1:])))
-
-
-@tool(
-    "Are bars 1 and 5 the same?",
-    "Is bar 9 identical to bar 1?",
-    "How does bar 3 differ from bar 7?",
-    "Compare bars 2 and 6.",
-    "Does the left hand play the same notes in bars 1 and 2?",
-    "Do bars 4 and 8 have the same rhythm?",
-    "Are bars 1-4 the same as bars 9-12?",
-    "What is the difference between bar 5 and bar 13?",
-)
-def compare_bars(
-    passage: Passage,
-    rhythm: Annotated[bool, flag("Compare only rhythms.", "rhythm")] = False,
-    differ: Annotated[bool, flag("Ask whether they differ.", "different")] = False,
-) -> Answer:
-    """Whether two bars, or two ranges of bars, have the same notes."""
-    ranges = passage.scope.bars
-    if len(ranges) == 1 and ranges[0].first != ranges[0].last:
-        ranges = (replace(ranges[0], last=ranges[0].first), replace(ranges[0], first=ranges[0].last))
-    if len(ranges) != 2:
-        raise WrongTool("Name two bars, or two ranges of bars.")
-    first, second = (select(passage.sheet, replace(passage.scope, bars=(bars,))) for bars in ranges)
-
-    def content(side: Passage, staff: int) -> list[object]:
-        chords = [
-            (e.bar_index - side.bar_indices[0], e.chord)
-            for e in side.events
-            if e.chord.staff == staff and e.chord.notes
-        ]
-        return sorted(
-            {(n, c.onset, c.duration, 0 if rhythm else note.pitch.midi) for n, c in chords for note in c.notes}
-        )
-
-    unlike = [staff_label(passage.score, s) for s in passage.staves if content(first, s) != content(second, s)]
-    what = "rhythm" if rhythm else "notes and rhythm"
-    text = f"{first.label} and {second.label} " + (
-        f"differ in {listed(unlike)}." if unlike else f"have the same {what}."
-    )
-    if unlike and len(first.bar_indices) <= 2:
-        text += "".join(f" {spelled_out(side, rhythm_name if rhythm else _note_name)}" for side in (first, second))
-    return Answer(sentence(text), bool(unlike) == differ, first.evidence() + second.evidence())
-
-
-def _bare(text: str) -> str:
-    return "".join(char for char in text.casefold() if char.isalnum())
-
-
 def _pitch(item: Occurrence) -> Pitch:
     assert item.note
     return item.note.pitch
@@ -432,14 +346,14 @@ def _sounding(passage: Passage) -> list[Occurrence]:
     return found
 
 
-def _note_name(chord: Chord) -> str:
+def note_name(chord: Chord) -> str:
     names = [str(note.pitch) for note in sorted(chord.notes, key=lambda note: note.pitch.midi)]
     name = "rest" if not names else names[0] if len(names) == 1 else f"[{' '.join(names)}]"
     return name + " (grace note)" * bool(chord.grace) + " (tied over)" * any(note.tied for note in chord.notes)
 
 
 def _note_and_value(chord: Chord) -> str:
-    return rhythm_name(chord) if chord.is_rest else _note_name(chord) + f" {rhythm_name(chord)}" * (not chord.grace)
+    return rhythm_name(chord) if chord.is_rest else note_name(chord) + f" {rhythm_name(chord)}" * (not chord.grace)
 
 
 def _chosen_notes(passage: Passage, positions: list[int]) -> Answer:

@@ -24,7 +24,7 @@ def _pace(question: Question) -> Pace | None:
     slow, fast = (
         Question(text).says(words)
         for words in (
-            r"slow\w*|drag\w*|lag\w*|behind|below|under",
+            r"slow\w*|drag\w*|lag\w*|behind|below|under|drops?",
             r"fast\w*|quick\w*|rush\w*|hurr\w+|spe+d\w* up|accel\w+|ahead|above|exceed\w*",
         )
     )
@@ -57,6 +57,19 @@ def _against(question: Question) -> str | None:
     "Measure 4 is played much faster than the reference.",
     "The speed of measure 2 matches the required tempo.",
     "Bar 10 is performed at the correct speed.",
+    "Was bar 4 up to tempo?",
+    "Did I take bar 2 too quickly?",
+    "Is bar 5 played too fast?",
+    "Is bar 3 noticeably slower than it should be?",
+    "Was I close to the metronome marking?",
+    "Roughly how many beats per minute am I playing?",
+    "Does the pianist play bar 7 at the right speed?",
+    "Measure 9 is rushed.",
+    "Measure 1 drags compared with the target tempo.",
+    "The tempo of measure 6 is within the expected range.",
+    "Measure 12 deviates significantly from the required speed.",
+    "How does my tempo compare with the marking?",
+    "Is the take under tempo?",
 )
 def played_tempo(
     recording: Recording,
@@ -108,6 +121,11 @@ def played_tempo(
     "Did I slow down anywhere?",
     "Did I speed up towards the end?",
     "Does the performance get slower at the end?",
+    "In which bar is the performance slowest?",
+    "Where did the tempo drop?",
+    "Where am I rushing?",
+    "Does the pianist slow down at the end?",
+    "Is the ending played slower than the beginning?",
 )
 def tempo_drift(
     recording: Recording,
@@ -154,6 +172,15 @@ def tempo_drift(
     "The tempo in measure 3 is stable.",
     "Measure 7 is played with an unsteady tempo.",
     "Measure 5 shows noticeable tempo fluctuation.",
+    "Did I keep an even tempo through bar 9?",
+    "Is the pulse regular in the recording?",
+    "Was my timing consistent in bar 3?",
+    "Measure 2 maintains a constant tempo.",
+    "The tempo wavers in measure 8.",
+    "Measure 6 is as steady as the reference.",
+    "Did I hold the tempo in bar 5?",
+    "Which bar is the least steady?",
+    "Is the tempo of bar 4 stable compared with the reference?",
 )
 def steadiness(
     recording: Recording,
@@ -174,7 +201,8 @@ def steadiness(
     )
     evidence = recording.evidence(bar.bar_index for bar in shaky or attempts[:8])
     if locate:
-        return Answer(f"{text}.", numbers, evidence)
+        worst = min(attempts, key=lambda bar: bar.eva_stability).bar
+        return Answer(f"{text}. The least steady is bar {worst}.", numbers, evidence, (worst,))
     return Answer(f"{text}.", steady != unsteady, evidence, ("steady" if steady else "unsteady",))
 
 

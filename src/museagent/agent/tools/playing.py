@@ -31,7 +31,11 @@ _KINDS: dict[str, tuple[str, tuple[str, ...], str]] = {
         ("missing",),
         "missed note",
     ),
-    "extra": (r"extra|add\w*|stray|insert\w*|spurious|superfluous|not in the score", ("extra",), "extra note"),
+    "extra": (
+        r"extra|add\w*|stray|insert\w*|spurious|superfluous|\w*n.t (?:written|in the score)",
+        ("extra",),
+        "extra note",
+    ),
     "wrong": (r"(?:wrong|incorrect|false) (?:notes?|keys?|pitch\w*)|instead", ("wrong",), "wrong note"),
     "notes": (r"notes?|keys?|pitch\w*|accura\w+", NOTE_ERRORS, "note mistake"),
     "any": (r"", (*NOTE_ERRORS, "rhythm"), "mistake"),
@@ -46,7 +50,9 @@ def _kind(question: Question) -> str:
 
 def _asks_if_well(question: Question) -> bool:
     """Whether "yes" would be good news, leaving any "no" or "not" aside."""
-    if question.has("wrong", "missing", "extra", "hesitate", "unsteady") or question.says(r"leave|instead|off|out of"):
+    if question.has("wrong", "missing", "extra", "hesitate", "unsteady") or question.says(
+        r"leave|instead|off|out of|fumbl\w+"
+    ):
         return False
     return question.is_polar
 
@@ -125,6 +131,26 @@ def _wanted(question: Question) -> str | None:
     "Did I follow the dynamics?",
     "Did I observe the staccato in bar 2?",
     "Were my semiquavers even?",
+    "Is measure 7 error-free?",
+    "Was every pitch in bar 4 right?",
+    "Did the player leave out any notes in measure 5?",
+    "At least one note is omitted in bar 9.",
+    "Measure 2 is complete in the performance.",
+    "Measure 5 achieves 100% note accuracy.",
+    "The performer adds notes that are not written in bar 6.",
+    "All the written notes of bar 1 are heard.",
+    "Measure 3 shows pitch errors.",
+    "Was anything wrong in bar 8?",
+    "Did I get bar 2 right?",
+    "Was bar 6 okay?",
+    "Did I play a B natural instead of a B flat?",
+    "Which note did I play wrong in bar 3?",
+    "What should the wrong note in bar 4 have been?",
+    "Which of these bars was played without mistakes?",
+    "In which bar is a note missing?",
+    "Is the recording note-perfect?",
+    "Was the left hand accurate in bars 5 to 8?",
+    "Did I fumble anywhere?",
 )
 def mistakes(
     recording: Recording,

@@ -66,6 +66,14 @@ Rate = Annotated[
     "What is the last tempo marking?",
     "The tempo marking is Presto.",
     "Is the metronome mark above 100?",
+    "What number is given in the metronome mark?",
+    "Does the score give a metronome speed?",
+    "How is the tempo described?",
+    "What word gives the tempo?",
+    "What is the speed marking at the top of the score?",
+    "What is the opening direction for speed?",
+    "Is the piece marked Adagio at the start?",
+    "What tempo marking is above bar 1?",
 )
 def tempo(
     passage: Passage,

@@ -1,0 +1,142 @@
+"""One bar beside another."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from museagent.agent.answer import Answer, WrongTool
+from museagent.agent.passage import Passage, select
+from museagent.agent.phrasing import bars_label, counted, listed, rhythm_name, sentence
+from museagent.agent.question import Question
+from museagent.agent.staves import staff_label
+from museagent.agent.tool import Slot, tool
+from museagent.agent.tools.notes import by_staff, note_name, pitches_of, spelled_out, strikes
+from museagent.agent.tools.slots import Positions, flag, pick
+
+
+def _measure(question: Question) -> str:
+    if question.has("more", "fewer", "most", "least"):
+        return "notes"
+    return (
+        "nth"
+        if question.values("ordinal", "edge")
+        else question.first_of("highest", "lowest") or ("lowest" if question.has("lower") else "highest")
+    )
+
+
+@tool(
+    "Which has more notes, bar 2 or bar 3?",
+    "Does bar 6 have more notes than bar 7?",
+    "Are there fewer notes in bar 1 than in bar 5?",
+    "Is the highest note of bar 3 higher than the highest note of bar 4?",
+    "Which bar goes higher, bar 5 or bar 9?",
+    "Does the left hand go lower in bar 2 than in bar 8?",
+    "Which is higher, the first note of bar 6 or the first note of bar 7?",
+    "Is the last note of bar 1 lower than the first note of bar 2?",
+)
+def rank_bars(
+    passage: Passage,
+    by: Annotated[Literal["notes", "highest", "lowest", "nth"], Slot("What to compare.", _measure)] = "notes",
+    positions: Positions = None,
+    lesser: Annotated[bool, flag("Ask for the lower or the fewer.", "lower", "fewer", "least")] = False,
+    polar: Annotated[bool, Slot("", lambda question: question.is_polar and not question.says("or"))] = False,
+) -> Answer:
+    """Which of two bars has more notes, or the higher note."""
+    if len(passage.scope.bars) != 2:
+        raise WrongTool("Name two bars.")
+    sides = _two_sides(passage)
+    sizes, told = [], []
+    for side, position in zip(sides, (positions or [1]) * 2, strict=False):
+        if by == "notes":
+            sizes.append(sum(len(event.chord.notes) for group in strikes(side) for event in group))
+            told.append(f"{counted(sizes[-1], 'note')} in {side.label}")
+            continue
+        events = pick(strikes(by_staff(side)[0]), position, "note", side.label) if by == "nth" else side.events
+        pitch = pick(pitches_of(events), 1 if by == "lowest" else -1, "note", side.label)
+        sizes.append(pitch.midi)
+        told.append(f"{pitch} in {side.label}")
+    evidence = sides[0].evidence() + sides[1].evidence()
+    if sizes[0] == sizes[1]:
+        return Answer(f"They are the same: {listed(told)}.", False if polar else "the same", evidence)
+    winner = (sizes[1] > sizes[0]) != lesser
+    number = passage.score.bars[sides[winner].bar_indices[0]].number
+    relation = (("higher", "lower"), ("more", "fewer"))[by == "notes"][lesser]
+    text = sentence(f"{told[winner]} {'are' if by == 'notes' else 'is'} {relation} than {told[not winner]}")
+    return Answer(text, not winner if polar else number, evidence)
+
+
+@tool(
+    "Do both hands play in bar 1?",
+    "Does the left hand play in bar 5?",
+    "Does the left hand play anything in the first bar?",
+    "Which instruments are playing in bar 12?",
+    "Which hand plays in bar 3?",
+    "Who is silent in bar 2?",
+    "Is the singer singing in bar 4?",
+)
+def who_plays(
+    passage: Passage,
+    silent: Annotated[bool, Slot("Ask who does not.", lambda q: q.says("silent|tacet") or None)] = False,
+) -> Answer:
+    """Which hands or parts have notes in some bars."""
+    if passage.all_bars:
+        raise WrongTool("Name a bar.")
+    sounding = {event.chord.staff for event in passage.events if event.chord.notes}
+    playing, resting = (
+        [staff_label(passage.score, s) for s in passage.staves if (s in sounding) is state] for state in (True, False)
+    )
+    told = [f"{what} for {listed(names)}" for what, names in (("notes", playing), ("only rests", resting)) if names]
+    text = (
+        f"In {bars_label(passage.score.bars[i].number for i in passage.bar_indices)} there are {', and '.join(told)}."
+    )
+    wanted, others = (resting, playing) if silent else (playing, resting)
+    return Answer(
+        text, not others, passage.evidence(), (frozenset(wanted), *["both hands"] * (len(wanted) == 2 and not others))
+    )
+
+
+@tool(
+    "Are bars 1 and 5 the same?",
+    "Is bar 9 identical to bar 1?",
+    "How does bar 3 differ from bar 7?",
+    "Compare bars 2 and 6.",
+    "Does the left hand play the same notes in bars 1 and 2?",
+    "Do bars 4 and 8 have the same rhythm?",
+    "Are bars 1-4 the same as bars 9-12?",
+    "What is the difference between bar 5 and bar 13?",
+)
+def compare_bars(
+    passage: Passage,
+    rhythm: Annotated[bool, flag("Compare only rhythms.", "rhythm")] = False,
+    differ: Annotated[bool, flag("Ask whether they differ.", "different")] = False,
+) -> Answer:
+    """Whether two bars, or two ranges of bars, have the same notes."""
+    first, second = _two_sides(passage)
+
+    def content(side: Passage, staff: int) -> list[object]:
+        chords = [
+            (e.bar_index - side.bar_indices[0], e.chord)
+            for e in side.events
+            if e.chord.staff == staff and e.chord.notes
+        ]
+        return sorted(
+            {(n, c.onset, c.duration, 0 if rhythm else note.pitch.midi) for n, c in chords for note in c.notes}
+        )
+
+    unlike = [staff_label(passage.score, s) for s in passage.staves if content(first, s) != content(second, s)]
+    what = "rhythm" if rhythm else "notes and rhythm"
+    text = f"{first.label} and {second.label} " + (
+        f"differ in {listed(unlike)}." if unlike else f"have the same {what}."
+    )
+    if unlike and len(first.bar_indices) <= 2:
+        text += "".join(f" {spelled_out(side, rhythm_name if rhythm else note_name)}" for side in (first, second))
+    return Answer(sentence(text), bool(unlike) == differ, first.evidence() + second.evidence())
+
+
+def _two_sides(passage: Passage) -> tuple[Passage, Passage]:
+    ranges = passage.scope.bars
+    if len(ranges) == 1 and ranges[0].first != ranges[0].last:  # "between bars 3 and 7"
+        ranges = (replace(ranges[0], last=ranges[0].first), replace(ranges[0], first=ranges[0].last))
+    if len(ranges) != 2:
+        raise WrongTool("Name two bars, or two ranges of bars.")
+    first, second = (select(passage.sheet, replace(passage.scope, bars=(bars,))) for bars in ranges)
+    return first, second
