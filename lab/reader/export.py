@@ -55,10 +55,21 @@ def export(network: PageNetwork, folder: Path) -> None:
             path,
             input_names=list(feed),
             dynamic_axes={key: axes[key] for key in feed if key in axes},
+            do_constant_folding=False,  # keeps the weights under their names, for `shipped_weights`
             opset_version=18,
             dynamo=False,
         )
         onnx.save(_halved(onnx.load(path)), path)
+
+
+def shipped_weights() -> dict[str, Tensor]:
+    """The weights in the package, as a checkpoint."""
+    weights = PageNetwork().state_dict()
+    for path in WEIGHTS.glob("*.onnx"):
+        for tensor in onnx.load(path).graph.initializer:
+            if (name := tensor.name.removesuffix(".half")) in weights:
+                weights[name] = torch.tensor(numpy_helper.to_array(tensor))
+    return weights
 
 
 def _halved(model: onnx.ModelProto) -> onnx.ModelProto:

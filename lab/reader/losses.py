@@ -9,10 +9,10 @@ from lab.reader.tiles import ABSENT, CLASSES, LINKS, UNKNOWN
 from museagent.vocabulary import ATTRIBUTES, GROUPS, REGIONS
 
 NAMES = ("heat", "regions", "relations", "kind", *ATTRIBUTES)
-UNSURE_BIT = 14  # in the regions of a self-labelled page: where symbols may be missing
 _FALSE_POINTS = 12
 _SPREAD_PX = {"head": (2, 1.7), "sign": (2.5, 2.5), "barline": (2.2, 4), "start": (4, 4), "mark": (2.5, 2.5)}
-_WEIGHTS = {"heat": 1.5, "regions": 10, "kind": 2, "value_up": 2, "value_down": 2, "slur_start": 0.4, "slur_end": 0.4}
+_WEIGHTS = {"heat": 1.5, "regions": 10, "kind": 2, "accidental": 3, "slur_start": 0.4, "slur_end": 0.4}
+_WEIGHTS |= {f"{name}_{way}": 3 for name in ("value", "dots") for way in ("up", "down")}
 
 
 class Losses(torch.nn.Module):
@@ -25,8 +25,7 @@ class Losses(torch.nn.Module):
     def forward(self, ink: Tensor, regions: Tensor, points: Tensor, labels: Tensor, size: Tensor) -> Tensor:
         """One loss for each of `NAMES`."""
         device, labels = ink.device, labels.long()
-        bits = (regions[:, None] >> torch.arange(UNSURE_BIT + 1, device=device, dtype=torch.int16)[:, None, None]) & 1
-        sure = 1 - bits[:, UNSURE_BIT:, ::2, ::2].float()
+        bits = (regions[:, None] >> torch.arange(len(REGIONS), device=device, dtype=torch.int16)[:, None, None]) & 1
         groups = (labels[..., :1] == torch.arange(len(GROUPS), device=device)).float()
         target = self._heatmaps(points, groups, ink.shape[2] // 2, ink.shape[3] // 2)
 
@@ -34,14 +33,14 @@ class Losses(torch.nn.Module):
             heat, masks, *features = self.network.finder(ink.contiguous(memory_format=torch.channels_last))
         heat = heat.float().contiguous()
         focus = (heat.detach().sigmoid() - target).abs() + 0.02
-        heat_loss = F.binary_cross_entropy_with_logits(heat, target, reduction="none") * focus * sure
-        wanted = F.avg_pool2d(bits[:, : len(REGIONS)].float(), 4)
-        region_loss = F.binary_cross_entropy_with_logits(masks.float(), wanted, sure[..., ::2, ::2])
+        heat_loss = F.binary_cross_entropy_with_logits(heat, target, reduction="none") * focus
+        wanted = F.avg_pool2d(bits.float(), 4)
+        region_loss = F.binary_cross_entropy_with_logits(masks.float(), wanted)
 
         # The interpreter meets what it will in use: points a little off, some missing, and the finder's false ones.
         dropped = torch.rand_like(points[..., :1]) < 0.015
         points = torch.where(dropped, ABSENT, points + 0.13 * torch.randn_like(points) * (groups @ self.spread) ** 1.5)
-        false_points, false_groups = self._false_peaks(heat.detach().sigmoid() * sure, target)
+        false_points, false_groups = self._false_peaks(heat.detach().sigmoid(), target)
         false_labels = torch.full_like(labels[:, :_FALSE_POINTS], UNKNOWN)
         false_labels[..., CLASSES.start] = 0
         points, labels = torch.cat([points, false_points], 1), torch.cat([labels, false_labels], 1)

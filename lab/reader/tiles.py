@@ -19,7 +19,7 @@ from museagent.synth.pages.typecase import Typecase
 from museagent.vocabulary import ATTRIBUTES, GROUP_OF, GROUPS, KINDS
 
 # A CPU affords few pixels a step, and learns more from several small tiles than from one large one.
-HEIGHT, WIDTH, POINTS = (384, 512, 208) if torch.cuda.is_available() else (256, 288, 96)
+HEIGHT, WIDTH, POINTS = (384, 512, 208) if torch.cuda.is_available() else (256, 288, 104)
 UNKNOWN = -100  # a label that takes no part in the loss
 ABSENT = -5000.0  # where unused points lie
 # A point's labels: its group, its kind and attributes, then its moment and each stem's chord, previous chord and beam.
@@ -50,15 +50,22 @@ def encode(symbol: Symbol) -> list[int]:
 
 
 def cut(page: PaintedPage, labels: np.ndarray, count: int, rng: Random) -> Iterator[tuple[np.ndarray, ...]]:
-    """Tiles around random symbols: ink, regions, points and labels."""
+    """Tiles, mostly where symbols are dense: ink, regions, points and labels."""
     points = np.array([(symbol.x, symbol.y) for symbol in page.symbols], np.float32).reshape(-1, 2)
     height, width = page.regions.shape
-    for _ in range(count):
-        near = points[rng.randrange(len(points))] if len(points) and rng.random() < 0.88 else None
-        x, y = (rng.uniform(0, width), rng.uniform(0, height)) if near is None else near
-        left = max(0, min(int(x - WIDTH * rng.uniform(0.1, 0.9)), width - WIDTH))
-        top = max(0, min(int(y - HEIGHT * rng.uniform(0.3, 0.7)), height - HEIGHT))
+
+    def anywhere() -> tuple[int, int, np.ndarray]:
+        left = max(0, min(rng.randint(-WIDTH // 4, width - WIDTH // 2), width - WIDTH))
+        top = max(0, min(rng.randint(-HEIGHT // 4, height - HEIGHT // 2), height - HEIGHT))
         inside = np.flatnonzero(((points >= (left, top)) & (points < (left + WIDTH, top + HEIGHT))).all(1))
+        return left, top, inside
+
+    def worth(window: tuple[int, int, np.ndarray]) -> float:
+        central = np.abs(points[window[2]] - window[:2] - (WIDTH / 2, HEIGHT / 2)) < (WIDTH / 2 - 30, HEIGHT / 2 - 45)
+        return central.all(1).sum() * (len(window[2]) <= POINTS)
+
+    for _ in range(count):
+        left, top, inside = max((anywhere() for _ in range(rng.choice((1, 3, 5, 8, 8)))), key=worth)
         if len(inside) > POINTS:
             continue
         tile_points = np.full((POINTS, 2), ABSENT, np.float32)
@@ -90,7 +97,7 @@ class Tiles(torch.utils.data.IterableDataset):
             lambda: engrave(improvise(rng, 24), rng),
             lambda: rng.choice(rng.choices(shards, list(map(len, shards)))[0]),
         ]
-        weights = [3, 1.5 * bool(self.quartets), 2.5, 3 * bool(self.stocks)]
+        weights = [2.5, 2 * bool(self.quartets), 2.5, 3 * bool(self.stocks)]
         while True:
             try:
                 page = paint(rng.choices(sources, weights)[0](), self.typecase, rng)

@@ -13,7 +13,8 @@ import cv2
 import torch
 from torch import Tensor
 
-from lab.reader.losses import NAMES, UNSURE_BIT, Losses
+from lab.reader.export import shipped_weights
+from lab.reader.losses import NAMES, Losses
 from lab.reader.muon import Muon
 from lab.reader.network import PageNetwork
 from lab.reader.tiles import HEIGHT, WIDTH, Tiles
@@ -77,8 +78,8 @@ def train(options: argparse.Namespace) -> None:
     shelf = Shelf(tiles, 30_000 if on_gpu else 3000, max((os.cpu_count() or 1) - 1, 1), device)
 
     network = PageNetwork()
-    if options.start:
-        network.load_state_dict(torch.load(options.start))
+    if not options.afresh:
+        network.load_state_dict(torch.load(options.start) if options.start else shipped_weights())
     losses = Losses(network).to(device, memory_format=torch.channels_last)
     rate = torch.tensor(1e-6, device=device)
     matrices = [p for p in network.parameters() if p.ndim > 1 and len(p) >= 32]
@@ -92,9 +93,8 @@ def train(options: argparse.Namespace) -> None:
 
     def step() -> None:
         ink, regions, points, labels = shelf.draw(batch)
-        real = (regions >> UNSURE_BIT).amax((1, 2))[:, None, None, None]
         network.zero_grad()
-        parts = losses(wear(ink[:, None] / 255, 1 - 0.4 * real), regions, points, labels, size)
+        parts = losses(wear(ink[:, None] / 255), regions, points, labels, size)
         (parts * losses.weights).sum().backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         for optimiser in optimisers:
@@ -133,7 +133,8 @@ if __name__ == "__main__":
     parser.add_argument("--fonts", type=Path, required=True, help="the folder that fetch_fonts.sh filled")
     parser.add_argument("--corpus", type=Path, required=True, help="holds the folders lieder and quartets")
     parser.add_argument("--stock", type=Path, help="the folder that engrave_stock.py filled")
-    parser.add_argument("--start", type=Path, help="weights to go on from")
+    parser.add_argument("--start", type=Path, help="a checkpoint to go on from, instead of the shipped weights")
+    parser.add_argument("--afresh", action="store_true", help="start from random weights")
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--seconds", type=float, required=True)
     parser.add_argument("--rate", type=float, default=2e-3)

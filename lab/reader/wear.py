@@ -27,14 +27,14 @@ def _blur(ink: Tensor, sigma: Tensor) -> Tensor:
     return ink.transpose(0, 1)
 
 
-def wear(ink: Tensor, strength: Tensor) -> Tensor:
-    """Oversampled ink from 0 to 1 to what the network sees. `strength` is 1 for clean pages, less for real ones."""
-    roughness = strength * _between(0, 1, ink) ** 1.5
-    spread = _blur(ink, 0.3 + strength * _between(0.1, 1.6, ink))
+def wear(ink: Tensor) -> Tensor:
+    """Oversampled ink from 0 to 1 to what the network sees."""
+    roughness = _between(0, 1, ink) ** 1.5
+    spread = _blur(ink, 0.3 + _between(0.1, 1.6, ink))
     grain = _clouds(ink, 2) * _between(0, 0.2, ink) + _clouds(ink, 5) * _between(0, 0.14, ink)
     # Noise bites at the edges of strokes far more than on bare paper or solid ink.
     spread = spread + roughness * grain * (0.35 + 4 * spread * (1 - spread))
-    level = 0.46 + strength * (_between(-0.24, 0.1, ink) + 0.07 * roughness * _clouds(ink, 48))
+    level = 0.46 + _between(-0.24, 0.1, ink) + 0.07 * roughness * _clouds(ink, 48)
     printed = torch.sigmoid((spread - level.clamp(min=0.17)) * _between(14, 40, ink))
     printed = torch.lerp(printed, spread.clamp(0, 1), _sometimes(0.2, ink))
     flecks = _clouds(ink, 4)

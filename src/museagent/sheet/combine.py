@@ -137,12 +137,15 @@ def _marks(bar: Anchors) -> tuple[Mark, ...]:
         staff, onset = bar.line.staves.get(direction.staff), bar.onset_near(direction.x)
         if staff and direction.kind == "words":
             mark = words_mark(direction.text, onset, staff, above=direction.above)
-            heads_piece = bar.index == 0 and direction.staff == 0 and direction.above and direction.text[0].isupper()
-            if mark.kind == "words" and heads_piece and direction.x < bar.written.left + 25 and len(mark.text) > 4:
-                mark = replace(mark, kind="tempo")
             marks.append(replace(mark, text=mark.text.rstrip(". ")) if mark.kind == "tempo" else mark)
         elif staff and not direction.kind.startswith("pedal"):
             marks.append(Mark(direction.kind, onset, staff, direction.text, direction.above))  # type: ignore[arg-type]
+    if bar.index == 0 and not any(mark.kind == "tempo" and mark.text for mark in marks):
+        # A capitalised phrase over the opening is the tempo, in whatever language.
+        for at, mark in enumerate(marks):
+            if (mark.kind, mark.staff, mark.above) == ("words", 1, True) and mark.text[0].isupper():
+                marks[at] = replace(mark, kind="tempo", text=mark.text.rstrip(". "))
+                break
     return tuple(sorted(marks, key=lambda mark: mark.onset))
 
 

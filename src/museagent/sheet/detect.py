@@ -85,13 +85,14 @@ def detect(ink: np.ndarray) -> Detection:
 
 def _distinct(symbols: list[Symbol]) -> list[Symbol]:
     """A large glyph can raise two peaks; the surer one stands for it."""
-    kept: dict[str, list[Symbol]] = {}
+    kept: dict[tuple[str, int], list[Symbol]] = {}
     for symbol in sorted((s for s in symbols if s.confidence > 0.1), key=lambda symbol: -symbol.confidence):
         family = symbol.kind.split("_")[0] if GROUP_OF[symbol.kind] == "sign" else GROUP_OF[symbol.kind]
         across, down = _EXTENTS.get(family, (0.6, 0.6))
-        others = kept.setdefault(family, [])
+        strip = int(symbol.x / across)
+        others = (other for step in (-1, 0, 1) for other in kept.get((family, strip + step), ()))
         if not any(abs(other.x - symbol.x) < across and abs(other.y - symbol.y) < down for other in others):
-            others.append(symbol)
+            kept.setdefault((family, strip), []).append(symbol)
     return [symbol for family in kept.values() for symbol in family]
 
 

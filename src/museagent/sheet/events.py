@@ -15,7 +15,7 @@ from museagent.sheet.written import Event, WrittenHead
 from museagent.vocabulary import ATTRIBUTES, TUPLETS, VALUES
 
 _VALUES = [Fraction(value) for value in VALUES[1:]]
-_DEAREST_VALUE = 8.0
+_DEAREST_VALUE = 7.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ def gather_events(
     events = [(_event(members, way, len(ways.get(members[0], "x")) > 1, place_of), members) for members, way in groups]
     events.sort(key=lambda pair: pair[0].x)
     for index, (event, members) in enumerate(events):
-        for earlier in range(max(index - 24, 0), index):
+        for earlier in range(max(index - 14, 0), index):
             _relate(event, members, earlier, *events[earlier])
     return events
 
@@ -82,7 +82,7 @@ def _sure_heads(chord: list[Located]) -> list[Located]:
 
 
 def _pooled(members: list[Located], attribute: str, first: int = 0) -> np.ndarray:
-    odds = np.mean([item.symbol.odds(attribute)[first:] for item in members], 0) + 1e-5
+    odds = sum((item.symbol.odds(attribute) for item in members[1:]), members[0].symbol.odds(attribute))[first:] + 1e-5
     return odds / odds.sum()
 
 
@@ -90,8 +90,8 @@ def _event(members: list[Located], way: str, shared: bool, place_of: Callable[[S
     rest = members[0].symbol.kind == "rest"
     costs = -np.log(_pooled(members, f"value_{way}", 1)[:, None] * _pooled(members, f"dots_{way}"))
     costs -= costs.min()
-    values = [(_VALUES[i], int(dots), float(costs[i, dots])) for i, dots in np.argwhere(costs < _DEAREST_VALUE)]
-    values = sorted(values, key=lambda option: option[2])[:4]
+    values = [(_VALUES[i], int(dots), 0.75 * float(costs[i, dots])) for i, dots in np.argwhere(costs < _DEAREST_VALUE)]
+    values = sorted(values, key=lambda option: option[2])[:3]
     sizes = np.array([1.0, 0, 0, 0]) if rest else _pooled(members, "size")
     grace = float(sizes[1:3].sum())
     present = 1 - prod(1 - item.symbol.confidence for item in members)

@@ -49,7 +49,8 @@ def lay_out(systems: list[WrittenSystem]) -> tuple[tuple[Part, ...], list[Line],
         name = next((s.names[staff - 1] for s in full for staff in own if staff - 1 in s.names), "")
         parts.append(Part(tuple(own), name))
         first += size
-    lines, clefs = [], {}
+    lines = []
+    clefs: dict[int, str] = {}
     for system, staves in kept:
         lines.append(line := Line(system, _matched(system, staves, parts, clefs)))
         clefs |= {line.staves[s]: clef.sign for bar in system.bars for s, _, clef in bar.clefs if s in line.staves}

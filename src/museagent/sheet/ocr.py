@@ -1,5 +1,6 @@
 """Finds lines of text in the network's masks, and reads them with RapidOCR's recogniser."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import files
@@ -25,11 +26,27 @@ class Word:
 
 def mask_boxes(mask: np.ndarray, *, bridge: float = 0.0, threshold: float = 0.5) -> list[Box]:
     """The patches of a mask, joined across gaps up to `bridge` wide."""
-    binary = (mask > threshold).view(np.uint8)
+    binary: np.ndarray = (mask > threshold).view(np.uint8)
     if bridge:
         binary = cv2.morphologyEx(binary, cv2.MORPH_CLOSE, np.ones((1, int(bridge / REGION_CELL) | 1), np.uint8))
     stats = cv2.connectedComponentsWithStats(binary)[2][1:, :4] * REGION_CELL
     return [(left, top, left + width, top + height) for left, top, width, height in stats.tolist() if height > 0.5]
+
+
+def lines_of(boxes: list[Box], gap: float) -> list[list[Box]]:
+    """Boxes that stand side by side, at most `gap` times their height apart, from the top of the page."""
+    lines: list[list[Box]] = []
+    for box in sorted(boxes):
+        for line in lines:
+            last = line[-1]
+            heights = sorted((last[3] - last[1], box[3] - box[1]))
+            level = min(last[3], box[3]) - max(last[1], box[1]) > 0.55 * heights[0]
+            if level and box[0] - last[2] < gap * heights[1] and heights[1] < 2.6 * heights[0]:
+                line.append(box)
+                break
+        else:
+            lines.append([box])
+    return sorted(lines, key=lambda line: line[0][1])
 
 
 def read_line(page: PreparedPage, boxes: list[Box]) -> list[Word]:
@@ -55,7 +72,7 @@ def read_line(page: PreparedPage, boxes: list[Box]) -> list[Word]:
         box_index = min(int(np.searchsorted(ends, (step + 0.5) * strip.shape[1] / len(best))), len(boxes) - 1)
         letters[box_index].append((characters[best[step]], float(odds[step, best[step]])))
     return [
-        Word(text, box)
+        Word(re.sub(r"\bN[?°º]\.? ?(?=\d)", "No. ", text), box)
         for box, found in zip(boxes, letters, strict=True)
         if (text := "".join(letter for letter, _ in found).strip()) and np.mean([odd for _, odd in found]) > 0.55
     ]

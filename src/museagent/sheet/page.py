@@ -19,7 +19,7 @@ def read_page(grey: np.ndarray, *, page: int, file: int = 0) -> list[WrittenSyst
     prepared = prepare(grey)
     detection = detect(prepared.ink)
     staves = find_staves(detection)
-    if _with_clef(staves) < 0.5 * len(staves):
+    if _with_clef(staves) < 0.3 * len(staves):
         turned = prepared.upside_down()
         turned_detection = detect(turned.ink)
         turned_staves = find_staves(turned_detection)
@@ -31,7 +31,7 @@ def read_page(grey: np.ndarray, *, page: int, file: int = 0) -> list[WrittenSyst
 def _with_clef(staves: list[Staff]) -> int:
     """How many staves open with a clef, as they do when the page is the right way up."""
     return sum(
-        any(s.kind.startswith("clef") and s.confidence > 0.6 and s.x < staff.left + 8 for s in staff.symbols)
+        any(s.kind.startswith("clef") and s.confidence > 0.35 and s.x < staff.left + 8 for s in staff.symbols)
         for staff in staves
     )
 

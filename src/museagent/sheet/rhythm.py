@@ -6,9 +6,11 @@ that the bar already has. The network's views on values and neighbours are costs
 
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import product
 from operator import itemgetter
 from typing import NamedTuple
 
+from museagent.score.notes import dotted
 from museagent.sheet.events import cost_of
 from museagent.sheet.written import Event
 
@@ -21,9 +23,12 @@ _SILENT_STAFF = 2.5  # more, if that leaves its staff empty
 _EXIT = 1.0  # a voice stops early
 _DISORDER = 7.0  # an event does not come after those to its left
 _OVERFULL = 7.0
+_SYNCOPATION = 1.2
+_UNEVEN_BEAM = 0.6  # the value changes under a beam
 _BROKEN_TUPLET = 6.0
 _UNMARKED_TRIPLET = 3.0
-_EFFORTS = ((4, 4.5), (20, 12.0))  # readings kept at each step, and how much dearer than the best they may be
+_BUDGET = 360  # readings kept over a whole bar, which bounds the time that a crowded one takes
+_EFFORTS = ((4, 4.0), (14, 9.0))  # readings kept at each step, and how much dearer than the best they may be
 
 
 class Step(NamedTuple):
@@ -62,7 +67,7 @@ class _Option(NamedTuple):
     value: Fraction
     dots: int
     ratio: tuple[int, int]
-    grid: int  # a triplet of this value starts on a multiple of it
+    grid: int  # unless syncopated, it starts on a multiple of this
 
 
 class _Links(NamedTuple):
@@ -78,22 +83,30 @@ class RhythmSearch:
         self._events = events
         self._options = [_options(event) for event in events]
         self._links = [_links(events, index) for index in range(len(events))]
+        self._in_threes = _in_threes(events)
 
     def solve(self, length: int | None, *, short_cost: float = 6.0, triplets: float = 0.0) -> Rhythm:
-        """`length` is the meter's in ticks, if known. `triplets` is how usual they have been of late, from 0 to 1."""
+        """`length` is the meter's in ticks, if known. `triplets` is how usual they have been of late, from 0 to 1.
+
+        Unmarked triplets show only at the end of a bar, too late for a narrow search. So there is a second search,
+        which assumes that notes beamed in threes are triplets, and pays for that once.
+        """
         best = Rhythm((), float("inf"), 0)
-        for width, margin in _EFFORTS if length else _EFFORTS[:1]:
-            readings = [_Reading(0, (), {}, {})]
+        assumptions = [False, True][:: -1 if triplets > 0.7 else 1] if length and self._in_threes else [False]
+        for (width, margin), assumed in product(_EFFORTS if length else _EFFORTS[:1], assumptions):
+            width = max(min(width, _BUDGET // (len(self._events) + 1)), 2)
+            readings = [_Reading(_UNMARKED_TRIPLET * (1 - 0.9 * triplets) * assumed, (), {}, {})]
             for index in range(len(self._events)):
-                readings = self._kept(self._moves(readings, index, length, triplets, margin), index, width)
+                usual = None if assumed and index in self._in_threes else max(triplets, 0.7 * assumed)
+                readings = self._kept(self._moves(readings, index, length, usual, margin), index, width)
             finished = (_finish(reading, length, short_cost) for reading in readings)
             best = min(best, *finished, key=lambda rhythm: rhythm.cost)
-            if best.cost < 3 + 0.05 * len(self._events) and best.length == length:
+            if best.cost < 3 + 0.1 * len(self._events) and best.length == length:
                 break
         return best
 
     def _moves(
-        self, readings: list[_Reading], index: int, length: int | None, triplets: float, margin: float
+        self, readings: list[_Reading], index: int, length: int | None, triplets: float | None, margin: float
     ) -> list[tuple[float, _Reading, Step]]:
         """Every affordable way to add one event to a reading, cheapest first."""
         event = self._events[index]
@@ -107,15 +120,21 @@ class RhythmSearch:
             for cost, onset, after in _entrances(reading, event.staff, self._links[index]):
                 if cost > limit:
                     break
-                last_ratio = None if after is None else reading.steps[after].ratio
+                last = None if after is None else reading.steps[after]
+                beamed = after is not None and event.beamed.get(after, 0) > 0.5
                 for option in self._options[index]:
                     if cost + option.cost > limit:
                         break
-                    total = cost + option.cost + _ratio_cost(option, onset, last_ratio, triplets)
+                    total = cost + option.cost + _ratio_cost(option, onset, last and last.ratio, triplets)
+                    if beamed and last and last.ticks != option.ticks and not (last.dots or option.dots):
+                        total += _UNEVEN_BEAM
+                    if onset % option.grid:
+                        total += _SYNCOPATION
                     if length and onset + option.ticks > length:
-                        total += _OVERFULL if onset < length else 0.5
+                        total += _OVERFULL if onset <= length else 1.5
                     if total < limit:
-                        limit = min(limit, total + margin)
+                        if total + margin < limit:
+                            limit = total + margin
                         moves.append((total, reading, Step(onset, *option[2:6], after)))
             moves += [(reading.cost + cost, reading, step) for cost, step in timeless if cost < 8]
         moves.sort(key=itemgetter(0))
@@ -125,7 +144,7 @@ class RhythmSearch:
         """The cheapest readings that leave different futures open."""
         staff = self._events[index].staff
         kept: dict[tuple[object, ...], _Reading] = {}
-        for cost, (_, steps, tails, busy), step in moves:
+        for cost, (_, steps, tails, busy), step in moves[: 3 * width]:
             if step.ticks:
                 tails = {tail: end for tail, end in tails.items() if tail != step.after and end >= step.onset}
                 tails[index] = step.end
@@ -144,21 +163,42 @@ def _options(event: Event) -> list[_Option]:
         plain = value.numerator * TICKS // value.denominator
         for (actual, normal), ratio_cost in event.tuplets.items():
             ticks, rest = divmod(plain * (2 ** (dots + 1) - 1) * normal, 2**dots * actual)
-            if not rest and (ratio_cost < 4 or actual == 1 or (actual == 3 and plain <= 2 * TICKS)):
-                ratio, grid = (actual, normal), min(2 * plain, TICKS)
-                options.append(_Option(cost + event.counted_cost, ratio_cost, ticks, value, dots, ratio, grid))
+            if not rest and (ratio_cost < 2 or actual == 1 or (actual == 3 and plain <= TICKS)):
+                grid = min(plain * normal // actual, TICKS // 2)
+                options.append(
+                    _Option(cost + event.counted_cost, ratio_cost, ticks, value, dots, (actual, normal), grid)
+                )
     return options
 
 
-def _ratio_cost(option: _Option, onset: int, last_ratio: tuple[int, int] | None, triplets: float) -> float:
-    """A tuplet is paid for where it starts, and must then be finished."""
+def _in_threes(events: list[Event]) -> set[int]:
+    """The events under beams that hold three, or six, or twelve of some value."""
+    groups: list[list[int]] = []
+    for index, event in enumerate(events):
+        if event.beam and event.grace_cost > 0.7:
+            going = [group for group in groups if events[group[-1]].beam != "end" and event.beam != "begin"]
+            own = max(going, key=lambda group: event.beamed.get(group[-1], 0), default=None)
+            if own and event.beamed.get(own[-1], 0) > 0.3:
+                own.append(index)
+            else:
+                groups.append([index])
+    lengths = [sum(dotted(*events[index].values[0][:2]) for index in group) for group in groups]
+    threes = [g for g, n in zip(groups, lengths, strict=True) if len(g) % 3 == 0 or (len(g) > 2 and n.numerator == 3)]
+    return {index for group in threes for index in group}
+
+
+def _ratio_cost(option: _Option, onset: int, last_ratio: tuple[int, int] | None, triplets: float | None) -> float:
+    """A tuplet is paid for where it starts, and must then be finished. With `triplets` None, they are assumed."""
     if onset % _ODD:
         goes_on = option.ratio == last_ratio if last_ratio else option.ratio != PLAIN
-        return min(0.1 * option.ratio_cost, 0.25) if goes_on else _BROKEN_TUPLET
-    if option.ratio == (3, 2):
-        usual = 0.8 if last_ratio == option.ratio else triplets
-        return min(0.6 * option.ratio_cost, _UNMARKED_TRIPLET) * (1 - 0.85 * usual) + 2.5 * bool(onset % option.grid)
-    return min(0.7 * option.ratio_cost, 5)
+        return min(0.1 * option.ratio_cost, 0.25) * (triplets is not None) if goes_on else _BROKEN_TUPLET
+    if option.ratio != (3, 2):
+        return 0.8 if triplets is None and option.ratio == PLAIN else min(0.7 * option.ratio_cost, 5)
+    off_beat = 3 * bool(onset % (3 * option.grid) and onset % TICKS)
+    if triplets is None:
+        return off_beat
+    usual = max(triplets, 0.6 * (last_ratio == option.ratio))
+    return min(0.8 * option.ratio_cost, 1.5 * _UNMARKED_TRIPLET) * (1 - 0.75 * usual) + off_beat
 
 
 def _links(events: list[Event], index: int) -> _Links:

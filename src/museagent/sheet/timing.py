@@ -72,13 +72,13 @@ class _Reader:
 
     def fits(self, bar: TimedBar, meter: Meter) -> bool:
         rhythm = self.read(bar, meter)
-        return rhythm.length == meter.length * TICKS and rhythm.cost < 7
+        return rhythm.length == meter.length * TICKS and rhythm.cost < 2.5 + 0.15 * len(bar.events)
 
     def move_past(self, bar: TimedBar) -> None:
         del self._bars[bar]
         if bar.events:
-            seen = bar.is_full and any(step.ratio != PLAIN for step in bar.rhythm.steps)
-            self._triplets = max(0.6 * self._triplets, float(seen))
+            seen = sum(step.ratio != PLAIN for step in bar.rhythm.steps) if bar.is_full else 0
+            self._triplets = max(0.7 * self._triplets, min(seen / 6, 1))
 
 
 def _untimed(line: Line, written: WrittenBar, meter: Meter | None) -> TimedBar:

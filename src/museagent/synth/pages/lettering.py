@@ -21,7 +21,7 @@ class Lettering:
         self._fonts: dict[str, str] = {}
         self._shapes: dict[str, Outline] = {}
         self._reshaping = rng.choice((0.0, 0.5, 1.0, 1.0, 1.4))
-        self._head_size = rng.uniform(0.5, 1.0) if by_hand else rng.uniform(0.95, 1.12)
+        self._head_size = rng.uniform(0.5, 1.0) if by_hand else rng.uniform(0.97, 1.2)
         self._house = self._any_font()
         self._faces = {style: rng.choice(faces) for style, faces in typecase.faces.items()}
         for style, among in {

@@ -34,6 +34,20 @@ def mutate(sketch: Sketch, style: Style, rng: Random) -> None:
                     head.accidental = rng.choices((1, -1, 0, 2, -2), (10, 10, 10, 1.5, 1))[0]
         for group in beams_of(measure.events):
             _turn_stems(group, style, rng)
+            if rng.random() < style.false_values:
+                _rewrite_values(group, rng)
+        for event in measure.events:
+            if not event.beam and event.value <= 1 and rng.random() < style.false_values / 2:
+                _rewrite_values([event], rng)
+
+
+def _rewrite_values(group: list[Event], rng: Random) -> None:
+    """Values that the spacing and the bar contradict, so that the network must count strokes and cannot guess."""
+    factor = rng.choice((0.25, 0.5, 0.5, 0.5, 2))
+    even = rng.choice((0.5, 0.5, 0.25, 0.125)) if rng.random() < 0.4 else None
+    for event in group:
+        value = even or min(max(event.value * factor, 1 / 16), 0.5)
+        event.value, event.stretch = value, event.stretch * event.value / value
 
 
 def _halve(measure: Measure, rng: Random) -> None:
@@ -44,9 +58,9 @@ def _halve(measure: Measure, rng: Random) -> None:
         event.value /= 1 if event.fills_bar else 2
     for voice in voices_of(measure.events):
         run: list[Event] = []
-        for event in [*voice, None]:
-            if event and event.value == 0.5 and event.heads and not event.grace_order and len(run) < 4:
-                run.append(event)
+        for item in [*voice, None]:
+            if item and item.value == 0.5 and item.heads and not item.grace_order and len(run) < 4:
+                run.append(item)
             else:
                 beam_together(run if rng.random() < 0.8 and len({e.up for e in run}) == 1 else [])
                 run = []

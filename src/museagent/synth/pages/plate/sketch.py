@@ -38,6 +38,7 @@ class Event:
     dots: int = 0
     tuplet: tuple[int, int] = (1, 1)
     tuplet_start: bool = False
+    stretch: float = 1.0  # it takes this much longer than its value says
     size: str = "normal"
     grace_order: int = 0  # negative for a grace note: -1 is the last before the main note
     up: bool = True
@@ -57,7 +58,8 @@ class Event:
 
     @property
     def length(self) -> float:
-        return 0 if self.grace_order else self.value * (2 - 0.5**self.dots) * self.tuplet[1] / self.tuplet[0]
+        written = self.value * (2 - 0.5**self.dots) * self.tuplet[1] / self.tuplet[0]
+        return 0 if self.grace_order else written * self.stretch
 
     @property
     def mean_position(self) -> float:

@@ -23,23 +23,23 @@ class Style:
         self.barlines_across_parts = rng.random() < 0.25
         self.opens_with_line = rng.random() < 0.93
 
-        self.head_width = uniform(1.1, 1.45)
+        self.head_width = uniform(1.12, 1.52)
         self.small = uniform(0.55, 0.78)
         self.stem = uniform(0.07, 0.17)
         self.stem_length = uniform(2.7, 3.7)
         self.beamed_stem = uniform(1.9, 3.3)  # the shortest under a single beam
         self.stems_always_right = rng.random() < 0.025  # as in many old and handwritten copies
-        self.beam = uniform(0.38, 0.68) if rng.random() < 0.93 else uniform(0.18, 0.38)
-        self.beam_step = max(self.beam + uniform(0.1, 0.36), 0.6)
-        self.beam_follows = uniform(0.25, 1.0)  # how much of the notes' slope it takes
-        self.beam_slope = uniform(0.15, 0.75)
+        self.beam = uniform(0.42, 0.72) if rng.random() < 0.93 else uniform(0.18, 0.38)
+        self.beam_step = max(self.beam + uniform(0.1, 0.3), 0.6)
+        self.beam_follows = uniform(0.35, 1.0)  # how much of the notes' slope it takes
+        self.beam_slope = uniform(0.25, 0.75)
         self.knees = sometimes(0.25, 1)
         self.dot = uniform(0.16, 0.28)
         self.dot_gap = uniform(0.35, 0.85)
-        self.accidental_gap = uniform(-0.02, 0.4)
+        self.accidental_gap = uniform(-0.08, 0.3)
         self.key_step = uniform(0.8, 1.25)
 
-        self.quarter = uniform(2.0, 4.6)  # the room after a quarter note
+        self.quarter = uniform(1.8, 4.0)  # the room after a quarter note
         self.growth = uniform(0.15, 0.65)  # room grows as this power of the duration
         self.padding = uniform(0.05, 0.55)
         self.bar_padding = uniform(0.5, 1.5)
@@ -57,7 +57,8 @@ class Style:
         self.mark_size = uniform(0.8, 1.15)
 
         # How often marks are added beyond those of the music itself.
-        self.accidentals = sometimes(0.5, 0.25)
+        self.false_values = sometimes(0.65, 0.8)
+        self.accidentals = sometimes(0.8, 0.35)
         self.fingerings = sometimes(0.55, 0.6)
         self.articulations = sometimes(0.55, 0.5)
         self.ornaments = sometimes(0.5, 0.07)

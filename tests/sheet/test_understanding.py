@@ -1,0 +1,119 @@
+"""From what is written on a page to a score, with pages written down by hand instead of seen."""
+
+from fractions import Fraction
+
+import pytest
+
+from museagent.score import BASS, TREBLE, Meter, Place
+from museagent.sheet.combine import combine
+from museagent.sheet.heading import read_heading
+from museagent.sheet.pieces import split_pieces
+from museagent.sheet.written import Caption, Event, Stretch, WrittenBar, WrittenHead, WrittenSystem
+
+PLACE = Place(1, (0, 0, 1, 1))
+THIRD = Fraction(1, 3)
+
+
+def note(x, value, position=0, *, staff=0, stem="up", accidental=None, tie=0.0, tied=0.0, or_value=None):
+    values = [(Fraction(value), 0, 0.0)] + ([(Fraction(or_value), 0, 1.5)] if or_value else [])
+    head = WrittenHead(staff, position, accidental, tie, tied, PLACE)
+    return Event(x, -position / 2, staff, [head], stem, values, {(1, 1): 0, (3, 2): 6}, "normal", 9, 9, 0, None)
+
+
+def bar(*events, **fields):
+    return WrittenBar(0, 40, PLACE, sorted(events, key=lambda event: event.x), **{"closes": "single"} | fields)
+
+
+def system(*bars, staves=1, fifths=0, meter=None, **fields):
+    bars[0].clefs += [(staff, 0, BASS if staff else TREBLE) for staff in range(staves)]
+    bars[0].keys, bars[0].meter = dict.fromkeys(range(staves), fifths), meter
+    return WrittenSystem((staves,), (1.0,) * staves, 0, 120, list(bars), **fields)
+
+
+def quarters(count, position=0):
+    return bar(*(note(5 + 5 * beat, 1, position) for beat in range(count)))
+
+
+def rhythm(score, index, staff=1):
+    return [(chord.onset, chord.duration) for chord in score.bars[index].chords if chord.staff == staff]
+
+
+def names(score, index):
+    return [str(note.pitch) for chord in score.bars[index].chords for note in chord.notes]
+
+
+def test_unmarked_triplets_are_found_against_the_other_hand():
+    right = [note(5 + 3 * index, 0.5) for index in range(6)]
+    score = combine([system(bar(*right, note(5, 1, staff=1), note(14, 1, staff=1)), staves=2, meter=Meter(2, 4))])
+    assert rhythm(score, 0) == [(index * THIRD, THIRD) for index in range(6)]
+    assert rhythm(score, 0, 2) == [(0, 1), (1, 1)]
+
+
+def test_the_second_likeliest_value_wins_where_only_it_adds_up():
+    middle = bar(note(5, 1), note(10, 0.25, or_value=0.5), note(13, 0.5))
+    score = combine([system(quarters(2), middle, quarters(2), meter=Meter(2, 4))])
+    assert rhythm(score, 1) == [(0, 1), (1, 0.5), (1.5, 0.5)]
+
+
+def test_a_voice_may_enter_without_rests():
+    events = [note(5 + 5 * beat, 1, 4) for beat in range(3)] + [note(10, 2, -4, stem="down")]
+    chords = combine([system(bar(*events), meter=Meter(3, 4))]).bars[0].chords
+    assert [(c.voice, c.onset) for c in chords if c.duration == 2] == [(2, 1)]
+
+
+def test_a_bar_that_does_not_add_up_is_doubtful_and_shifts_nothing():
+    score = combine([system(quarters(3), quarters(2), quarters(3), quarters(3), meter=Meter(3, 4))])
+    assert [b.doubtful for b in score.bars] == [False, True, False, False]
+    assert [(b.number, b.length) for b in score.bars] == [(1, 3), (2, 3), (3, 3), (4, 3)]
+
+
+def test_a_pickup_is_no_fault():
+    score = combine([system(quarters(1), quarters(3), quarters(2), meter=Meter(3, 4))])
+    assert [(b.number, b.length, b.doubtful) for b in score.bars] == [(0, 1, False), (1, 3, False), (2, 2, False)]
+
+
+@pytest.mark.parametrize("printed", [None, Meter(2, 4)])
+def test_a_missing_or_misread_meter_comes_from_the_bars(printed):
+    score = combine([system(*(quarters(3) for _ in range(6)), meter=printed)])
+    assert {b.meter for b in score.bars} == {Meter(3, 4)}
+
+
+def test_one_misread_key_signature_is_outvoted():
+    score = combine([system(quarters(2, 4), fifths=fifths, meter=None) for fifths in (1, 1, 0, 1)])
+    assert [names(score, index)[0] for index in range(4)] == ["F♯5"] * 4
+
+
+def test_an_accidental_lasts_the_bar_and_through_a_tie():
+    first = bar(note(5, 1, 1, accidental=1), note(10, 1, 1, tie=0.9))
+    second = bar(note(5, 1, 1, tied=0.9), note(10, 1, 1))
+    score = combine([system(first, second, meter=Meter(2, 4))])
+    assert names(score, 0) + names(score, 1) == ["C♯5", "C♯5", "C♯5", "C5"]
+    assert score.bars[0].chords[1].notes[0].tie
+
+
+def test_an_octave_line_goes_on_to_the_next_system():
+    first = system(quarters(2), meter=Meter(2, 4), stretches=[Stretch("octave", 8, 120, 0, 1)])
+    score = combine([first, system(quarters(2), stretches=[Stretch("octave", 2, 7, 0)])])
+    assert names(score, 0) + names(score, 1) == ["B4", "B5", "B5", "B4"]
+
+
+def test_a_book_is_split_at_a_final_barline_and_a_new_meter():
+    closing = system(bar(note(5, 2), closes="final"))
+    systems = [system(quarters(2), meter=Meter(2, 4)), closing, system(quarters(3), meter=Meter(3, 4))]
+    assert [len(piece) for piece in split_pieces(systems)] == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("lines", "title", "composer"),
+    [
+        (
+            [("Trois Valses.", 0.5, 4), ("À Madame Marie", 0.1, 2), ("F. CHOPIN. Op. 64", 0.9, 2)],
+            "Trois Valses",
+            "F. CHOPIN",
+        ),
+        ([("SONATE", 0.5, 3), ("von", 0.5, 1), ("J. HAYDN.", 0.5, 4)], "SONATE", "J. HAYDN"),
+        ([("A Little Tune", 0.5, 3), ("Edited by A. Teacher", 0.9, 2)], "A Little Tune", ""),
+    ],
+)
+def test_title_and_composer(lines, title, composer):
+    assert read_heading([Caption(*line) for line in lines])[:2] == (title, composer)
