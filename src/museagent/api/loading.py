@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
+from museagent.api.corrected import with_corrections
 from museagent.errors import FileError, MuseAgentError
 from museagent.score import Performance, Score
 from museagent.store.cache import content_key, remembered
@@ -59,6 +60,11 @@ def kind_of(path: AnyPath) -> Kind:
 
 def load_score(paths: Paths, *, pages: Collection[int] | None = None, progress: Progress | None = None) -> Score:
     """One score from a score file, from a recording, or from any number of PDFs and pictures that are its pages."""
+    return with_corrections(load_uncorrected(paths, pages=pages, progress=progress), as_paths(paths))
+
+
+def load_uncorrected(paths: Paths, *, pages: Collection[int] | None = None, progress: Progress | None = None) -> Score:
+    """Like `load_score`, without the user's corrections."""
     files = as_paths(paths)
     kind = _common_kind(files, pages)
     if kind == "pages":
@@ -81,6 +87,12 @@ def load_pieces(
 ) -> tuple[Score, ...]:
     """Like `load_score`, but a book of pages or of tunes comes back as one score for each piece in it."""
     files = as_paths(paths)
+    return tuple(with_corrections(piece, files) for piece in _uncorrected_pieces(files, pages, progress))
+
+
+def _uncorrected_pieces(
+    files: list[Path], pages: Collection[int] | None, progress: Progress | None
+) -> tuple[Score, ...]:
     kind = _common_kind(files, pages)
     if kind == "score":
         from museagent.formats import read_scores
@@ -88,7 +100,7 @@ def load_pieces(
         key = content_key(files, "pieces", files[0].suffix.lower())
         return remembered(key, source_version(*_PARSERS), tuple[Score, ...], lambda: tuple(read_scores(files[0])))
     if kind != "pages":
-        return (load_score(files, progress=progress),)
+        return (load_uncorrected(files, progress=progress),)
     from museagent import sheet
 
     return remembered(

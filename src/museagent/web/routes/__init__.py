@@ -1,0 +1,1 @@
+"""The JSON API, one module for each job of the page."""

@@ -1,0 +1,59 @@
+"""Keeping uploaded files, each lot in a folder of its own under the user's data."""
+
+import re
+import shutil
+import uuid
+from collections.abc import Collection, Sequence
+from pathlib import Path, PureWindowsPath
+
+from fastapi import UploadFile
+
+from museagent.api.loading import Kind, kind_by_name, kind_of
+from museagent.errors import FileError, MuseAgentError
+from museagent.store.database import home
+
+MAX_UPLOAD_BYTES = 300_000_000  # in one request
+MAX_UPLOAD_FILES = 500
+_STEM_BYTES = 150
+_NOT_IN_NAMES = re.compile(r'[\x00-\x1f<>:"|?*]')  # on one system or another
+
+
+def area_folder(area: str) -> Path:
+    return home().absolute() / "uploads" / area
+
+
+def new_folder(area: str) -> Path:
+    folder = area_folder(area) / uuid.uuid4().hex
+    folder.mkdir(parents=True)
+    return folder
+
+
+def keep(uploads: Sequence[UploadFile], area: str, kinds: Collection[Kind]) -> list[Path]:
+    """All the files or, with a `MuseAgentError`, none."""
+    if not 0 < len(uploads) <= MAX_UPLOAD_FILES:
+        raise MuseAgentError(f"send from 1 to {MAX_UPLOAD_FILES} files at once")
+    folder = new_folder(area)
+    try:
+        return [_keep(upload, folder, kinds) for upload in uploads]
+    except BaseException:
+        shutil.rmtree(folder)
+        raise
+
+
+def _keep(upload: UploadFile, folder: Path, kinds: Collection[Kind]) -> Path:
+    name = PureWindowsPath(_NOT_IN_NAMES.sub("_", upload.filename or ""))  # which knows both kinds of slash
+    stem = name.stem.encode(errors="replace")[:_STEM_BYTES].decode(errors="ignore").strip(". ") or "untitled"
+    path, copy = folder / f"{stem}{name.suffix[:12]}", 1
+    while path.exists():
+        copy += 1
+        path = folder / f"{stem} {copy}{name.suffix[:12]}"
+    if (kind := kind_by_name(path)) and kind not in kinds:
+        wanted = "a recording or a MIDI file" if "audio" in kinds else "a PDF, a picture or a score file"
+        raise FileError(path, f"this is not {wanted}")
+    try:
+        with path.open("wb") as file:
+            shutil.copyfileobj(upload.file, file)
+    except OSError as error:
+        raise FileError(path, (error.strerror or "cannot be written").lower()) from error
+    kind_of(path)
+    return path

@@ -1,0 +1,120 @@
+"""A score as the page needs it."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from museagent.api.corrections import corrected_bars
+from museagent.api.stand import opening_tempo, sheets_of
+from museagent.formats.xml import xml_id
+from museagent.library.records import Box
+from museagent.score import Clef, Meter, Moment, Score
+from museagent.score.excerpt import excerpt
+from museagent.score.lookup import clef_at, hand_staves, key_at
+from museagent.web import shelf
+
+
+@dataclass
+class SheetView:
+    first: int  # positions of bars
+    last: int
+    version: str  # changes with its engraving
+    file: int | None
+    page: int | None
+
+
+@dataclass
+class BarView:
+    number: int
+    box: Box | None
+    doubts: tuple[str, ...]
+    corrected: bool
+
+
+@dataclass
+class ScoreView:
+    id: str
+    title: str
+    composer: str
+    files: list[str]
+    stamp: str
+    tempo: float
+    has_hands: bool
+    warnings: tuple[str, ...]
+    sheets: list[SheetView]
+    bars: list[BarView]
+
+
+@dataclass
+class Item:
+    """A note or a rest."""
+
+    id: str
+    element: str  # its id in an engraving
+    staff: int
+    pitch: str | None
+    midi: int | None
+    value: str | None
+    dots: int
+
+
+@dataclass
+class StaffView:
+    staff: int
+    clef: Clef
+    fifths: int
+
+
+@dataclass
+class BarDetail:
+    version: str
+    meter: Meter | None
+    staves: list[StaffView]
+    items: list[Item]
+
+
+def score_view(document: shelf.Document, semitones: int) -> ScoreView:
+    score, corrected = shelf.score_of(document, semitones), set(corrected_bars(document.files))
+    sheets = []
+    for bars in sheets_of(score):
+        place, version = score.bars[bars[0]].place, _version(cut(score, bars))
+        file, page = (place.file, place.page) if place else (None, None)
+        sheets.append(SheetView(bars[0], bars[-1], version, file, page))
+    return ScoreView(
+        document.id,
+        document.title,
+        score.composer,
+        [file.name for file in document.files],
+        document.stamp,
+        opening_tempo(score),
+        bool(hand_staves(score)),
+        score.warnings,
+        sheets,
+        [
+            BarView(bar.number, bar.place.box if bar.place else None, bar.doubts, index in corrected)
+            for index, bar in enumerate(score.bars)
+        ],
+    )
+
+
+def bar_detail(score: Score, index: int) -> BarDetail:
+    bar, start = score.bars[index], Moment(index, Fraction(0))
+    items = []
+    for chord in sorted(bar.chords, key=lambda chord: (chord.staff, chord.voice, chord.onset)):
+        value = None if chord.value is None else str(chord.value)
+        if chord.is_rest and not chord.hidden:
+            items.append(Item(chord.id, xml_id(chord.id), chord.staff, None, None, value, chord.dots))
+        for note in () if chord.hidden else sorted(chord.notes, key=lambda note: note.pitch.midi):
+            pitch = note.pitch
+            items.append(Item(note.id, xml_id(note.id), note.staff, str(pitch), pitch.midi, value, chord.dots))
+    staves = [StaffView(s, clef_at(score, s, start), key_at(score, s, start).fifths) for s in score.staves]
+    return BarDetail(_version(cut(score, range(index, index + 1))), bar.meter, staves, items)
+
+
+def cut(score: Score, bars: range) -> Score:
+    """Some bars to engrave. Only the opening of a score has its heading."""
+    part = excerpt(score, bars)
+    return replace(part, title="", composer="", credits=()) if bars.start else part
+
+
+def _version(score: Score) -> str:
+    return f"{hash(score):x}"

@@ -1,0 +1,107 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from lxml import etree
+
+from museagent.errors import MuseAgentError
+from museagent.web import guard
+from museagent.web.jobs import Jobs
+from museagent.web.server import open_site
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Origin": "http://localhost:8440", "Sec-Fetch-Site": "same-origin"}, 200),
+        ({"Host": "127.0.0.1:8440"}, 200),
+        ({"Host": "other.example:8440"}, 403),
+        ({"Origin": "http://other.example"}, 403),
+        ({"Origin": "http://localhost:3000"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Sec-Fetch-Site": "cross-site"}, 403),
+    ],
+)
+def test_only_the_page_itself_may_call(client, headers, status):
+    assert client.get("/api/scores", headers=headers).status_code == status
+
+
+def test_a_token_is_needed_where_there_is_one(new_client):
+    client = new_client(token="right")
+    assert [client.get(path).status_code for path in ("/", "/?token=wrong", "/api/scores")] == [401] * 3
+    assert client.get("/api/scores", headers={"Authorization": "Bearer right"}).status_code == 200
+
+
+def test_a_taken_port_is_named(serve):
+    port = serve().listener.getsockname()[1]
+    with pytest.raises(MuseAgentError, match=f"port {port}"):
+        open_site(port=port)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("notes.txt", b"words", "notes.txt: not a PDF"),
+        ("empty.pdf", b"", "empty.pdf: the file is empty"),
+        ("cut.pdf", b"%PDF-1.4", "cut.pdf: not a PDF, or damaged"),
+        ("take.wav", b"RIFF", "take.wav: this is not a PDF"),
+    ],
+)
+def test_a_bad_upload_is_named_and_leaves_nothing(client, home, name, content, cause):
+    response = client.post("/api/scores", files={"files": (name, content)})
+    assert (response.status_code, response.json()["detail"][: len(cause)]) == (400, cause)
+    assert not list(home.glob("uploads/*/*"))
+
+
+def test_an_oversized_upload_is_refused(client, monkeypatch):
+    monkeypatch.setattr(guard, "MAX_UPLOAD_BYTES", 10**6)
+    response = client.post("/api/scores", files={"files": ("big.pdf", bytes(10**6 + 1))})
+    assert (response.status_code, response.json()["detail"]) == (413, "at most 1 MB can be sent at once")
+
+
+def test_names_and_titles_stay_text(client, minuet, home):
+    title = "<script>alert(1)</script>"
+    score = client.opened("../../Träumerei.abc", minuet.read_text().replace("Little Minuet", title).encode())
+    assert [path.name for path in home.glob("uploads/scores/*/*.abc")] == ["Träumerei.abc"]
+    svg = etree.fromstring(client.get(f"{score}/engraving?first=0&last=1&heading=true").content)
+    assert title in "".join(svg.itertext())
+    assert not svg.findall(".//{*}script")
+    assert "Tr%C3%A4umerei.mid" in client.get(f"{score}/download/mid").headers["content-disposition"]
+
+
+def test_the_page_neither_sees_nor_names_a_models_address(new_client):
+    client = new_client(model="small@http://127.0.0.1:1/v1?key=secret")
+    assert client.get("/api/settings").json()["model"] == "small"
+    for model in ("http://127.0.0.1:1/v1", "openai:x@http://127.0.0.1:1"):
+        assert client.post("/api/questions", json={"question": "Why?", "model": model}).status_code == 400
+
+
+def test_ten_uploads_at_once_are_all_there_after_a_restart(new_client, minuet):
+    def upload(number):
+        return first.opened(f"{number}.abc", minuet.read_text().replace("Little Minuet", f"No. {number}").encode())
+
+    with new_client() as first, ThreadPoolExecutor(10) as pool:
+        scores = list(pool.map(upload, range(10)))
+        note = first.get(f"{scores[0]}/bars/0").json()["items"][0]["id"]
+        first.post(f"{scores[0]}/bars/0/corrections", json={"kind": "step", "target": note, "steps": 1})
+    with new_client() as second:
+        assert [second.get(score).json()["title"] for score in scores] == [f"No. {number}" for number in range(10)]
+        assert second.get(f"{scores[0]}/bars/0").json()["items"][0]["pitch"] == "E5"
+
+
+def test_jobs_can_be_cancelled_and_quick_ones_do_not_wait():
+    def endless(progress):
+        while not never.wait(0.01):
+            progress(1, 2)
+
+    jobs, never, answered = Jobs(), threading.Event(), threading.Event()
+    slow = [jobs.start("Reading", endless) for _ in range(3)]
+    jobs.start("Answering", lambda _: answered.set(), slow=False)
+    assert answered.wait(60)
+    assert slow[2].state == "waiting"
+    jobs.close()
+    assert [job.state for job in slow] == ["cancelled"] * 3
+
+
+def test_the_api_is_documented(client):
+    assert "/api/scores/{score}/bars/{index}/corrections" in client.get("/api/openapi.json").json()["paths"]
