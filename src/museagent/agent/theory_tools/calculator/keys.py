@@ -171,6 +171,7 @@ def signature_of_key(givens: Givens) -> Fact:
 
 @calculation("Which major key has four flats?", "Which minor key has a signature of F sharp and C sharp?")
 def key_of_signature(givens: Givens) -> Fact:
+    require(not givens.has("up", "down"))
     fifths = givens.maybe("signature")
     if tones := {note.tone for note in givens.every("note")}:
         require(givens.has("signature") or (givens.has("key", "scale") and givens.says(r"only|has|have|with")))
