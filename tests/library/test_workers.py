@@ -55,6 +55,7 @@ def test_a_ray_worker_that_is_killed_loses_nothing(folder, tmp_path, monkeypatch
         return read_parcel(parcel)
 
     monkeypatch.setattr(library_adding, "read_parcel", die_once)
+    monkeypatch.setenv("HOME", str(tmp_path))  # Ray keeps a token there
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     cluster = ray.init(
         "local", num_cpus=1, include_dashboard=False, object_store_memory=80 * 2**20, _node_ip_address="127.0.0.1"

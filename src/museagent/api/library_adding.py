@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
+from museagent.api.corrected import slot_of
 from museagent.api.library_reading import Job, Reading, pack, read_job, read_parcel
 from museagent.api.loading import Progress, kind_by_name, kind_of, source_version
 from museagent.errors import FileError
@@ -15,8 +16,9 @@ from museagent.library import catalogue, playing, shelving, workers
 from museagent.library.records import Failure, Report
 from museagent.library.tracks import VERSION
 from museagent.library.walking import Grouping, Source, natural_key, walk
+from museagent.store import corrections
 from museagent.store import library as store
-from museagent.store.cache import content_key
+from museagent.store.cache import content_hash, content_key
 from museagent.store.database import reading, transaction
 from museagent.store.library import Database, Location
 
@@ -48,12 +50,12 @@ class Run:
             known = {location.path: location for location in store.locations(database)}
         sources: dict[Path, Source] = {}
         for root in roots:
-            found = self._sources(root, grouping, any(path.is_relative_to(root) for path in known))
+            found = self._sources(root, grouping, known)
             sources |= {source.path: source for source in _as_before(found, known, grouping)}
         self._read(list(sources.values()), lambda kind, version: False)
         with reading() as database:
             paths = (location.path for location in store.locations(database) if location.path not in sources)
-            self.report.offline = [p for p in paths if any(map(p.is_relative_to, roots)) and not is_present(p)]
+            self.report.offline = [p for p in paths if not is_present(p) and any(map(p.is_relative_to, roots))]
         return self.report
 
     def refresh(self, items: Iterable[int] | None) -> Report:
@@ -70,10 +72,10 @@ class Run:
         self._read(sources, lambda kind, version: wanted is not None or version != version_of(kind))
         return self.report
 
-    def _sources(self, root: Path, grouping: Grouping, known: bool) -> Iterator[Source]:
+    def _sources(self, root: Path, grouping: Grouping, known: Iterable[Path]) -> Iterator[Source]:
         if root.is_dir():
             yield from walk(root, kind_by_name, grouping, self.report.failures)
-        elif is_present(root) or not known:
+        elif is_present(root) or not any(path.is_relative_to(root) for path in known):
             try:
                 yield Source(root, kind_of(root))
             except FileError as error:
@@ -86,9 +88,11 @@ class Run:
         written = self._jobs((source for source in sources if source.kind != "audio"), is_stale)
         heard = self._jobs((source for source in sources if source.kind == "audio"), is_stale)
         if self.cluster:
-            self._keep(workers.run_on_cluster(read_parcel, written, address=self.cluster, pack=pack))
-        else:
-            self._keep(workers.run_here(read_job, written, processes=self.processes))
+            corrected = [source for source in sources if source.kind != "audio" and _is_corrected(source)]
+            away = (source for source in sources if source.kind != "audio" and source not in corrected)
+            self._keep(workers.run_on_cluster(read_parcel, self._jobs(away, is_stale), address=self.cluster, pack=pack))
+            written = self._jobs(corrected, is_stale)
+        self._keep(workers.run_here(read_job, written, processes=self.processes))
         self._keep(workers.run_here(read_job, heard, processes=1))
         if self.report.pieces:
             _link_recordings()
@@ -194,6 +198,16 @@ def _as_before(sources: Iterable[Source], known: dict[Path, Location], grouping:
     for path, names in regrouped.items():
         kept = {*names, *(name for name in known[path].names if is_present(path / name))}
         yield Source(path, "pages", tuple(sorted(kept, key=natural_key)))
+
+
+def _is_corrected(source: Source) -> bool:
+    """Corrections are in this machine's database, where a cluster's workers cannot see them."""
+    if not corrections.revision()[0]:
+        return False
+    try:
+        return bool(corrections.for_files([*map(content_hash, source.files)], [*map(slot_of, source.files)]))
+    except FileError:
+        return False
 
 
 def _point(database: Database, job: Job, item: int) -> None:

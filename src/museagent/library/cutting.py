@@ -9,6 +9,8 @@ from museagent.score import Bar, Moment, Score
 from museagent.score.excerpt import excerpt
 from museagent.score.numbering import number_bars
 
+_SLACK_BARS = 2
+
 
 def cut(score: Score, starts: Sequence[int]) -> list[Score]:
     """New pieces start at these positions. They have no title, and count their bars afresh."""
@@ -40,14 +42,15 @@ def recut(scores: Sequence[Score], old: Sequence[tuple[Score, bool]]) -> list[Sc
     """A new reading of the same pages, divided so that each old piece that is flagged keeps its extent."""
     bars = [bar for score in scores for bar in score.bars]
     automatic = [sum(len(score.bars) for score in scores[:index]) for index in range(len(scores))]
-    edges, counted = [], 0
-    for score, _ in old:
-        edges.append(_nearest(bars, score.bars[0], counted) if edges else 0)
-        counted += len(score.bars)
-    starts = set(automatic)
-    for (first, stop), (_, kept) in zip(pairwise((*edges, len(bars))), old, strict=True):
+    starts, stop = set(automatic), 0
+    slack = _SLACK_BARS if bars[0].place else 0
+    for score, kept in old:
+        first = _nearest(bars, score.bars, stop)
+        stop = _nearest(bars, score.bars[-1:], first + len(score.bars) - 1) + 1
         if kept:
-            starts = {start for start in starts if not first < start < stop} | {first, stop}
+            # A few bars that the old reading lacked are no piece of their own.
+            first, stop = (next((s for s in (*starts, len(bars)) if abs(s - at) <= slack), at) for at in (first, stop))
+            starts = {start for start in starts if not first < start < stop} | {0, first, stop}
     groups: list[list[Score]] = []
     for start, score in zip(automatic, scores, strict=True):
         first_part, *others = cut(score, sorted(at - start for at in starts if 0 < at - start < len(score.bars)))
@@ -58,11 +61,17 @@ def recut(scores: Sequence[Score], old: Sequence[tuple[Score, bool]]) -> list[Sc
     return [join(group) for group in groups]
 
 
-def _nearest(bars: Sequence[Bar], wanted: Bar, position: int) -> int:
-    """By place on the page where there is one, else by position."""
-    if not wanted.place:
-        return min(position, len(bars))
-    return min(range(len(bars)), key=lambda index: dist(_point(bars[index]), _point(wanted)))
+def _nearest(bars: Sequence[Bar], wanted: Sequence[Bar], position: int) -> int:
+    """Where these bars start: by their place on the page, else by their notes from `position` on."""
+    if wanted[0].place:
+        return min(range(len(bars)), key=lambda index: dist(_point(bars[index]), _point(wanted[0])))
+    notes = list(map(_pitches, wanted[:4]))
+    alike = (at for at in range(position, len(bars)) if list(map(_pitches, bars[at : at + len(notes)])) == notes)
+    return next(alike, min(position, len(bars)))
+
+
+def _pitches(bar: Bar) -> list[int]:
+    return [note.pitch.midi for chord in bar.chords for note in chord.notes]
 
 
 def _point(bar: Bar) -> tuple[float, ...]:

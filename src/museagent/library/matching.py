@@ -14,6 +14,7 @@ from museagent.library.tracks import DOUBTED
 
 ERROR = 64  # the cost of an error; one more if the reader was sure of the note
 _PADDING = 4
+_IN_A_ROW = 3  # errors
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,8 +75,9 @@ def distinct(matches: Matches) -> Matches:
 class _Finder:
     def __init__(self, pattern: Pattern, columns: Mapping[str, bytes], errors: int) -> None:
         self.steps, self.errors = pattern.steps, errors
+        self.in_a_row = min(errors, _IN_A_ROW)
         self.limit = (errors + 1) * ERROR
-        padding = bytes(_PADDING + errors + max(step.skips.stop for step in self.steps))
+        padding = bytes(_PADDING + errors + sum(step.skips.stop for step in self.steps))
         self.columns = {name: np.frombuffer(data + padding, np.uint8) for name, data in columns.items()}
         self.line = self.columns[pattern.columns[0]]
         self.tables = [
@@ -104,11 +106,11 @@ class _Finder:
             yield Matches(places, places, index * self._price(places - 1) if index else np.zeros_like(places))
 
     def _arrivals(self, index: int, reached: list[Matches]) -> Iterator[Matches]:
-        for earlier in range(max(0, index - 1 - self.errors), index):
+        for earlier in range(max(0, index - 1 - self.in_a_row), index):
             lost = index - earlier - 1  # steps passed over
             between = [step.skips for step in self.steps[earlier + 1 : index + 1]]
             fewest, most = sum(skips.start for skips in between), sum(skips[-1] for skips in between)
-            for passed in range(fewest, most + self.errors + 1):  # notes passed over
+            for passed in range(fewest, most + self.in_a_row + 1):  # notes passed over
                 errors = max(lost, passed - most)
                 matches = reached[earlier]
                 if errors:

@@ -69,7 +69,7 @@ class Fit:
     @property
     def confidence(self) -> float:
         quality = self.precision * self.recall**0.5 * (0.5 + 0.5 * self.timing)
-        needed = 0.42 + 2.2 / (self.variety + 1) + 0.03 * bool(self.transposition % 12)
+        needed = 0.35 + 2.2 / (self.variety + 1) + 0.03 * bool(self.transposition % 12)
         return float(1 / (1 + np.exp(-14 * (quality - needed))))
 
 

@@ -25,7 +25,7 @@ RANKED_NOTES = 1_000_000  # once there are enough hits, no more than this is sea
 NEAR_NOTES = 6_000_000  # searched for hits with errors, whether or not there are enough
 
 _BATCH_NOTES = 150_000
-_VOTED_PIECES = 200
+_VOTED_PIECES = 80
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,7 +128,8 @@ def _pass(database: Database, pattern: Pattern, only: Filter, errors: int, enoug
     expression = grams.near_expression(pattern.runs) if errors else grams.exact_expression(pattern.runs)
     if errors > 1:
         expression = ""
-        if only.pieces is None and (held := [word for family, run in pattern.runs for word in family.words(run)]):
+        held = [word for family, run in pattern.runs for word in family.words(run)]
+        if only.pieces is None and held and library_index.track_count(database) > _VOTED_PIECES:
             only = replace(only, pieces=tuple(grams.most_alike(database, held, _VOTED_PIECES)))
     columns = pattern.columns + ["doubt"] * bool(errors and not pattern.is_harmonic)
     found: dict[int, _Found] = {}

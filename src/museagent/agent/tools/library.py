@@ -17,6 +17,7 @@ from museagent.library.records import Hit
 
 _SHOWN = 5
 _MOST = 100
+_CERTAIN = 1.01  # above the theory tools, which would explain the 3/4 of "find me something in 3/4"
 
 _LIBRARY = r"(?:my|the|our) (?:\w+ )?(?:library|collection|catalog(?:ue)?|shelf|shelves)|my (?:scores|pieces|scans)"
 _WORKS = r"something|anything|pieces?|songs?|scores?|works?|tunes?|music|waltz(?:es)?|sonatas?|minuets?|lieder"
@@ -85,7 +86,7 @@ def _asks_to_identify(question: Question, has_music: bool) -> float:
         r"|find (?:me )?the (?:score|sheet music|rest) (?:of|for)"
     )
     owned = question.says(rf"{_LIBRARY}|{_OWN}") and question.says("this|that|it") and not _wants_alike(question)
-    return 0.97 if has_music and (naming or owned) else 0.0
+    return _CERTAIN + 0.01 if has_music and (naming or owned) else 0.0
 
 
 def _wants_alike(question: Question) -> bool:
@@ -95,20 +96,20 @@ def _wants_alike(question: Question) -> bool:
 def _asks_for_alike(question: Question, has_music: bool) -> float:
     elsewhere = question.says(rf"{_LIBRARY}|other (?:{_WORKS})|(?:{_SEEK}) (?:me )?(?:\w+ )?(?:{_WORKS}|passages)")
     within = question.says(r"(?:in|of|within) (?:this|the) (?:piece|score|song)")
-    return 0.98 if has_music and elsewhere and not within and _wants_alike(question) else 0.0
+    return _CERTAIN + 0.02 if has_music and elsewhere and not within and _wants_alike(question) else 0.0
 
 
 def _asks_to_search(question: Question, has_music: bool) -> float:
     if question.choices or question.abc:
         return 0.0
     if question.says(rf"{_LIBRARY}|{_OWN} (?:any|an?|some)\w*"):
-        return 0.96
+        return _CERTAIN
     asked = question.says(
         rf"(?:{_SEEK})(?: me)?(?: an?| some| any| all)?(?: \w+){{0,2}}(?<! this)(?<! the) (?:{_WORKS})"
     )
-    which = question.says(r"(?:which|what) (?:pieces|songs|scores|works)")
+    which = question.says(r"(?:which|what) (?:pieces|songs|scores|works) (?!did|was|were|mean)\w+")
     if asked or which:
-        return 0.96 if not has_music or not question.points_at_music else 0.0
+        return _CERTAIN if not has_music or not question.points_at_music else 0.0
     return 0.58 if not has_music and question.says(r"^(?:please )?(?:find|search|look for)") else 0.0
 
 
