@@ -20,6 +20,7 @@ from museagent.api.loading import (
 from museagent.api.takes import MAX_LABEL_CHARACTERS, Sources, Take, get_take, keep_take, relabel_take, tidy_label
 from museagent.errors import FileError, MuseAgentError
 from museagent.practice import Assignment, Grading, OtherPieceError
+from museagent.practice.assignment import check_assignment
 from museagent.score import Performance, Score
 from museagent.store import codec, takes
 from museagent.store.cache import content_key
@@ -54,6 +55,9 @@ def grade(
     sources = _find_score(recording, engine, progress) if score is None else _sources(recording, score, pages)
     written = load_score(sources.score, pages=sources.pages, progress=progress)
     assignment = Assignment(None if bars is None else tuple(sorted(set(bars))), hand, part, tempo)
+    check_assignment(written, assignment)
+    if not any(chord.notes for bar in written.bars for chord in bar.chords):
+        raise FileError(sources.score[0], "the score has no notes to play")
     played = load_performance(recording, engine=engine, progress=progress)
     reference = recording_path(reference) if reference else None
     model = None if reference is None else load_performance(reference, engine=engine, progress=progress)
@@ -90,9 +94,8 @@ def _find_score(recording: Path, engine: str | None, progress: Progress | None) 
 
 
 def _grade(score: Score, played: Performance, path: Path, assignment: Assignment, guide: Grading | None) -> Grading:
-    from museagent.practice.grading import check_assignment, grade_performance
+    from museagent.practice.grading import grade_performance
 
-    check_assignment(score, assignment)
     try:
         return grade_performance(
             score, played, assignment=assignment, reference=guide, from_sound=kind_of(path) == "audio"

@@ -31,6 +31,15 @@ def note_match_f1(truth: Sequence[TrueNote], matched: dict[int, str]) -> float:
     return Counts(hits, len(matched), sum(true.score_id is not None for true in truth)).f1
 
 
+def as_printed(take: Aligned, matched: dict[int, str]) -> tuple[list[TrueNote], dict[int, str]]:
+    """Both sides without the pass number of a score whose repeats are written out: `n7-2` is `n7`.
+
+    Nothing in the notes of a take that starts in the middle can tell one pass from the other.
+    """
+    truth = [replace(true, score_id=true.score_id and true.score_id.split("-")[0]) for true in take.notes]
+    return truth, {index: score_id.split("-")[0] for index, score_id in matched.items()}
+
+
 def splice(whole: Aligned, rng: random.Random) -> Aligned:
     """A practice take: it may start in the middle, and has restarts, a drilled bar, skips and an early stop."""
     starts: dict[int, float] = {}
@@ -70,7 +79,7 @@ def one_hand(whole: Aligned, staff: int) -> Aligned:
 
 
 def measure_alignment(
-    performances: Iterable[Aligned], *, seed: int = 0, splices: int = 3
+    performances: Iterable[Aligned], *, seed: int = 0, splices: int = 2
 ) -> dict[str, dict[str, float]]:
     """Mean F1 by kind of take and by corpus, with the CPU seconds that aligning took."""
     figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
@@ -86,6 +95,7 @@ def measure_alignment(
             seconds[kind] += time.process_time() - started
             for corpus in ("all", whole.name.split("/")[0]):
                 figures[kind][corpus].append(note_match_f1(take.notes, matched))
+            figures[kind]["all, by printed note"].append(note_match_f1(*as_printed(take, matched)))
     return {
         kind: {
             **{corpus: round(fmean(f1s), 2) for corpus, f1s in by_corpus.items()},

@@ -12,13 +12,14 @@ from museagent.practice.matching import Clock, Slot, match_notes
 from museagent.practice.results import OtherPieceError
 from museagent.practice.route import Run, find_runs
 from museagent.practice.states import States, build_states
-from museagent.practice.viterbi import LOST, LOST_NOTE, decode
+from museagent.practice.viterbi import JUMP, LOST, LOST_NOTE, decode
 from museagent.score import Performance, PlayedNote
 
 MAX_NOTES = 60_000
 MIN_NOTES = 3
 GOOD_COST_PER_NOTE = 1.8
 EVIDENCE_PER_NOTE, EVIDENCE_AT_LEAST = 0.8, 6.0  # by which following the score must beat being lost
+TWIN_COST_PER_NOTE = 0.35
 SHIFT_GAIN = 0.7  # a transposition must cut the cost to this share
 SHIFT_SAMPLE_NOTES = 120
 SHIFTS = (12, -12, 24, -24, *range(-7, 0), *range(1, 8))
@@ -45,10 +46,10 @@ def align(chart: Chart, performance: Performance, *, assigned: Collection[int] |
         raise MuseAgentError(f"the take has {len(notes):,} notes; the most that can be graded at once is {MAX_NOTES:,}")
     states = build_states(chart, assigned)
     pitches, onsets = np.array([note.pitch for note in notes]), np.array([note.onset for note in notes], float)
-    path, moves, cost = decode(states, pitches, onsets)
+    path, moves, cost = _follow(states, pitches, onsets)
     shift = _likeliest_shift(states, pitches, onsets) if cost > GOOD_COST_PER_NOTE * len(notes) else 0
     if shift:
-        moved = decode(states, pitches - shift, onsets)
+        moved = _follow(states, pitches - shift, onsets)
         if moved[2] < SHIFT_GAIN * cost:
             path, moves, cost = moved
             notes = tuple(replace(note, pitch=note.pitch - shift) for note in notes)
@@ -68,11 +69,24 @@ def align(chart: Chart, performance: Performance, *, assigned: Collection[int] |
     return Alignment(chart, notes, runs, slots, clocks, ornaments, wrong, shift)
 
 
+def _follow(states: States, pitches: np.ndarray, onsets: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """The best path, unless playing straight through explains the same notes nearly as well.
+
+    Over a long stretch, a few slips can otherwise pay for a jump to a passage that is almost the same.
+    """
+    path, moves, cost = decode(states, pitches, onsets, True)
+    if (moves == JUMP).sum() > 1 and (path != LOST).mean() > 0.5:
+        straight = decode(states, pitches, onsets, False)
+        if straight[2] - cost < TWIN_COST_PER_NOTE * (straight[0] != path).sum():
+            return straight
+    return path, moves, cost
+
+
 def _likeliest_shift(states: States, pitches: np.ndarray, onsets: np.ndarray) -> int:
     start = max(len(pitches) - SHIFT_SAMPLE_NOTES, 0) // 2
     sample = slice(start, start + SHIFT_SAMPLE_NOTES)
-    costs = {shift: decode(states, pitches[sample] - shift, onsets[sample])[2] / SHIFT_GAIN for shift in SHIFTS}
-    costs[0] = decode(states, pitches[sample], onsets[sample])[2]
+    costs = {shift: decode(states, pitches[sample] - shift, onsets[sample], True)[2] / SHIFT_GAIN for shift in SHIFTS}
+    costs[0] = decode(states, pitches[sample], onsets[sample], True)[2]
     return min(costs, key=costs.__getitem__)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
+from museagent.formats.midi.read import PLAYED_FREELY
 from museagent.practice.alignment import Alignment
 from museagent.practice.directions import free_bars
 from museagent.practice.matching import Slot
@@ -60,6 +61,7 @@ class Playing:
         self.assignment = assignment
         self.score: Score = alignment.chart.score
         self.notes: tuple[PlayedNote, ...] = alignment.notes
+        self.has_rhythm = PLAYED_FREELY not in self.score.warnings  # a MIDI file that keeps to no beat has none
         self.runs: list[list[Attempt]] = []
         counts: Counter[int] = Counter()
         free = free_bars(self.score)

@@ -58,7 +58,7 @@ def chart_score(score: Score, *, part: str | None = None) -> Chart:
 def _hands(score: Score, part: str | None) -> dict[int, Hand | None]:
     """The staves to play, each with its hand."""
     if part is not None:
-        staves = _named_part(score, part)
+        staves = named_part(score, part)
     elif keyboard := hand_staves(score):
         staves = score.part_of(keyboard["right"]).staves
     else:
@@ -68,7 +68,8 @@ def _hands(score: Score, part: str | None) -> dict[int, Hand | None]:
     return {staff: "right" if staff == staves[0] else "left" for staff in staves}
 
 
-def _named_part(score: Score, name: str) -> tuple[int, ...]:
+def named_part(score: Score, name: str) -> tuple[int, ...]:
+    """The staves of the part with this number or name."""
     wanted = name.strip().casefold()
     numbered = [p for number, p in enumerate(score.parts, 1) if wanted in (str(number), p.name.casefold())]
     found = numbered or [p for p in score.parts if wanted in p.name.casefold()]

@@ -1,12 +1,11 @@
 """Grading a take: align it, run each check, and add up."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from museagent.errors import MuseAgentError
 from museagent.practice.alignment import align
+from museagent.practice.assignment import check_assignment
 from museagent.practice.attempts import Attempt, Playing, pickup_before
 from museagent.practice.chart import chart_score
 from museagent.practice.hearing import Hearing
@@ -18,9 +17,8 @@ from museagent.practice.rhythm_checks import Pulse, check_rhythm
 from museagent.practice.tally import tally
 from museagent.practice.tempo_checks import check_tempo
 from museagent.practice.touch_checks import check_touch
-from museagent.score import Performance, Score
+from museagent.score import Performance, Pitch, Score
 
-SLOWEST_TEMPO, FASTEST_TEMPO = 10, 500
 STRAY_SHARE = 0.05  # of the notes; more than this outside the score earns a warning
 
 
@@ -40,7 +38,7 @@ def grade_performance(
     assignment = assignment or Assignment()
     assigned = check_assignment(score, assignment)
     playing = Playing(align(chart_score(score, part=assignment.part), performance, assigned=assigned), assignment)
-    pitches = check_pitches(playing, Hearing(performance.notes, performance.faint, from_sound=from_sound))
+    pitches = check_pitches(playing, Hearing(performance, from_sound=from_sound))
     pulses = [Pulse(playing, run) for run in range(len(playing.runs))]
     tempo = check_tempo(playing, pulses, reference)
     rhythm = [*check_rhythm(playing, pulses), *tempo.misread_values]
@@ -50,6 +48,8 @@ def grade_performance(
     remarks = [
         f for f in remarks if f.kind not in ("tempo", "unsteady", "uneven") or (f.bar_index, f.attempt) not in explained
     ]
+    if not playing.has_rhythm:
+        rhythm, remarks = [f for f in rhythm if f.kind == "hesitation"], [f for f in remarks if f.kind == "tempo"]
     findings = excuse_misreadings(score, [*pitches.findings, *rhythm, *remarks, *check_breaks(playing)])
     bars = [replace(bar, matched=pitches.matched[bar.bar_index, bar.attempt]) for bar in tempo.bars]
     unplayed, left_out = _unplayed(playing, assigned or [])
@@ -67,25 +67,6 @@ def grade_performance(
             warnings=(*performance.warnings, *_warnings(playing, outside)),
         )
     )
-
-
-def check_assignment(score: Score, assignment: Assignment) -> list[int] | None:
-    """The positions of the assigned bars. Raises `MuseAgentError` where the assignment cannot be met."""
-    if assignment.hand not in (None, "right", "left", "both"):
-        raise MuseAgentError(f"the hand must be right, left or both, not {assignment.hand!r}")
-    tempo = assignment.tempo
-    if tempo is not None and not (math.isfinite(tempo) and SLOWEST_TEMPO <= tempo <= FASTEST_TEMPO):
-        raise MuseAgentError(f"the tempo must be from {SLOWEST_TEMPO} to {FASTEST_TEMPO} beats a minute")
-    if assignment.bars is None:
-        return None
-    numbers, wanted = {bar.number for bar in score.bars}, set(assignment.bars)
-    if not wanted:
-        raise MuseAgentError("no bars are assigned")
-    if numbers and not (min(numbers) <= min(wanted) and max(wanted) <= max(numbers) and wanted & numbers):
-        raise MuseAgentError(
-            f"there is no bar {max(wanted - numbers)}: the score has bars {min(numbers)} to {max(numbers)}"
-        )
-    return [index for index, bar in enumerate(score.bars) if bar.number in wanted]
 
 
 def _unplayed(playing: Playing, assigned: list[int]) -> tuple[list[BarGrade], list[Finding]]:
@@ -122,12 +103,15 @@ def _unplayed(playing: Playing, assigned: list[int]) -> tuple[list[BarGrade], li
 
 
 def _with_ids(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Kind, bar, attempt, beat and key: a dismissal then still means the same thing after a new grading."""
     seen: Counter[str] = Counter()
     named = []
     for finding in findings:
-        stem = f"{finding.kind}-{finding.bar}.{finding.attempt}"
+        stem = f"{finding.kind}-{finding.bar}-{finding.attempt}-{finding.beat:g}"
+        if name := finding.expected or finding.played:
+            stem += f"-{Pitch.parse(name).midi}"
         seen[stem] += 1
-        named.append(replace(finding, id=f"{stem}.{seen[stem]}"))
+        named.append(replace(finding, id=stem if seen[stem] == 1 else f"{stem}_{seen[stem]}"))
     return tuple(named)
 
 
@@ -138,6 +122,8 @@ def _warnings(playing: Playing, outside: int) -> list[str]:
         warnings.append(
             f"the whole take is {size} {'above' if shift > 0 else 'below'} the score; it is graded as if it were not"
         )
+    if not playing.has_rhythm:
+        warnings.append("the score is a MIDI file that keeps to no beat, so rhythm and touch are not graded")
     if outside > STRAY_SHARE * len(playing.notes):
         warnings.append(
             f"{outside} of the {len(playing.notes)} notes do not follow the score, and are left out of the grade"

@@ -16,6 +16,7 @@ from museagent.score import PlayedNote
 GRACE_SECONDS = 0.08
 MIN_REACH_SECONDS = 0.3
 MAX_REACH_SECONDS = 1.5
+SLIPPED_REACH_SECONDS = 0.15
 MARGIN_QUARTERS = 1.0  # notes this far beyond a run's ends may still be claimed
 USUAL_PACE_SECONDS = 0.6
 
@@ -98,7 +99,10 @@ def _set_times(run: Run, slots: list[Slot], notes: Sequence[PlayedNote]) -> Cloc
                 struck[slot.position].append(notes[slot.played].onset)
     anchors = {position: median(times) for position, times in struck.items()}
     keys = {(slot.position, slot.written.midi) for slot in slots}
+    slipped = set()  # keys for which the decoder heard a neighbour
     for note, position in zip(run.notes, run.positions, strict=True):
+        if (position, notes[note].pitch) not in keys:
+            slipped.update((position, notes[note].pitch + step) for step in (1, -1, 2, -2))
         ends = position in (run.positions[0], run.positions[-1])
         if position not in anchors and (ends or _is_near(keys, position, notes[note].pitch)):
             anchors[position] = notes[note].onset
@@ -119,6 +123,8 @@ def _set_times(run: Run, slots: list[Slot], notes: Sequence[PlayedNote]) -> Cloc
             slot.reach += 0.4 + 2 * GRACE_SECONDS * written.lead
         elif written.chord.arpeggio or written.decoration:
             slot.reach += 0.4
+        elif (slot.position, written.midi) in slipped and slot.played is None:
+            slot.reach = SLIPPED_REACH_SECONDS
         if slot.played is not None and slot.due:
             slot.reach = max(slot.reach, 1.5 * abs(notes[slot.played].onset - slot.time))
     return clock

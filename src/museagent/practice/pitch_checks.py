@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from museagent.practice.attempts import Attempt, Playing, spell
-from museagent.practice.hearing import Hearing
+from museagent.practice.hearing import Hearing, Verdict
 from museagent.practice.matching import Slot
 from museagent.practice.results import Finding, GradedNote, NoteStatus
 from museagent.score import Key, Pitch, PlayedNote
@@ -34,7 +34,7 @@ def check_pitches(playing: Playing, hearing: Hearing) -> PitchCheck:
         elif slot := alignment.ornaments.get(index):
             graded = _graded(playing, note, spell(note.pitch, playing.key_of(slot)), "ornament", slot)
             check.notes.append(replace(graded, score_id=None))
-        elif (slot := alignment.wrong.get(index)) and hearing.of_extra(note) != "forgiven":
+        elif (slot := alignment.wrong.get(index)) and _wrong_verdict(playing, hearing, note, slot) != "forgiven":
             replaced.add(id(slot))
             _add_wrong(playing, hearing, check, index, slot)
         elif index in run_of:
@@ -61,6 +61,14 @@ def _graded(
 def _placed(note: GradedNote, attempt: Attempt, position: float) -> GradedNote:
     beat = attempt.beat_at(position)
     return replace(note, bar=attempt.bar.number, bar_index=attempt.bar_index, attempt=attempt.number, beat=beat)
+
+
+def _as_heard(playing: Playing, note: PlayedNote) -> PlayedNote:
+    return replace(note, pitch=note.pitch + playing.alignment.shift)
+
+
+def _wrong_verdict(playing: Playing, hearing: Hearing, note: PlayedNote, slot: Slot) -> Verdict:
+    return hearing.of_wrong(_as_heard(playing, note), slot.written.midi + playing.alignment.shift)
 
 
 def _count_matched(playing: Playing, check: PitchCheck, slot: Slot) -> None:
@@ -112,7 +120,7 @@ def _add_wrong(playing: Playing, hearing: Hearing, check: PitchCheck, index: int
     if not playing.is_assigned(slot):
         check.notes.append(_graded(playing, note, name, "ignored", slot))
         return
-    unsure = UNHEARD if hearing.of_extra(note) == "unsure" else None
+    unsure = UNHEARD if _wrong_verdict(playing, hearing, note, slot) == "unsure" else None
     check.notes.append(_graded(playing, note, name, "wrong", slot))
     cause = _cause(playing, slot, name, key)
     finding = playing.attempt_of(slot).finding("wrong", slot.position, note.onset, f"{name} for {meant}", [slot])
@@ -146,7 +154,7 @@ def _add_extra(playing: Playing, hearing: Hearing, check: PitchCheck, index: int
         default=None,
     )
     name = spell(note.pitch, playing.key_of(nearest) if nearest else Key())
-    verdict = hearing.of_extra(note)
+    verdict = hearing.of_extra(_as_heard(playing, note))
     counted = verdict != "forgiven" and (playing.is_assigned(nearest) if nearest else attempt.assigned)
     position = attempt.position + round((position - attempt.position) * 4) / 4
     hand = nearest.written.hand if nearest else None
@@ -158,7 +166,7 @@ def _add_extra(playing: Playing, hearing: Hearing, check: PitchCheck, index: int
         "extra", position, note.onset, f"extra {name}", hand=hand, played=str(name), note_index=index
     )
     finding = replace(finding, unsure=UNHEARD if verdict == "unsure" else None)
-    for held in playing.alignment.chart.held[attempt.bar_index]:
+    for held in playing.alignment.chart.held[attempt.bar_index] if playing.has_rhythm else ():
         if held.midi == note.pitch and abs(attempt.position + held.onset - position) <= TIE_QUARTERS:
             if attempt.position + held.onset <= playing.alignment.runs[run].positions[0]:
                 check.notes[-1] = replace(graded, status="ignored")  # starting on a tied note, one has to strike it

@@ -1,25 +1,43 @@
 """Where a difference between take and score may be our misreading of the page."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
-from museagent.practice.results import ERRORS, Finding
+from museagent.practice.results import ERRORS, Finding, Kind
 from museagent.score import Score
 
-SURE_CONFIDENCE = 0.9
+SURE_CONFIDENCE = 0.8
+SURE_CONFIDENCE_IF_REPEATED = 0.93  # a misreading shows on every pass, where a slip seldom does
 MISREAD = "the page may have been misread here"
 
+_TIMING: tuple[Kind, ...] = ("rhythm", "hesitation", "unsteady", "tempo", "uneven", "together")
 
-def excuse_misreadings(score: Score, findings: Iterable[Finding]) -> list[Finding]:
+
+def excuse_misreadings(score: Score, findings: Sequence[Finding]) -> list[Finding]:
     """The findings, with those that rest on a doubtful reading marked as unsure."""
-    return [replace(f, unsure=f.unsure or MISREAD) if _is_doubtful(score, f) else f for f in findings]
+    repeats = Counter(map(_likeness, findings))
+    return [
+        replace(finding, unsure=finding.unsure or MISREAD)
+        if _is_doubtful(score, finding, repeats[_likeness(finding)] > 1)
+        else finding
+        for finding in findings
+    ]
 
 
-def _is_doubtful(score: Score, finding: Finding) -> bool:
-    bar = score.bars[finding.bar_index]
-    if finding.kind not in (*ERRORS, "unsteady", "tempo", "uneven", "together"):
+def _likeness(finding: Finding) -> tuple[object, ...]:
+    return finding.kind, finding.bar_index, finding.expected, finding.played
+
+
+def _is_doubtful(score: Score, finding: Finding, repeated: bool) -> bool:
+    if finding.kind not in (*ERRORS, *_TIMING):
         return False
-    if bar.doubtful:
+    bar = score.bars[finding.bar_index]
+    leads_in = finding.kind == "hesitation" and finding.beat == 1 and finding.bar_index > 0
+    if bar.doubtful or (leads_in and score.bars[finding.bar_index - 1].doubtful):
         return True
-    notes = [note for chord in bar.chords for note in chord.notes if note.id in finding.score_ids]
-    return any(note.place and note.place.confidence < SURE_CONFIDENCE for note in notes)
+    places = [note.place for chord in bar.chords for note in chord.notes if note.id in finding.score_ids]
+    if finding.kind not in ("wrong", "missing"):  # a note or a value that the reader overlooked has no confidence
+        places.append(bar.place)
+    least = SURE_CONFIDENCE_IF_REPEATED if repeated else SURE_CONFIDENCE
+    return any(place and place.confidence < least for place in places)

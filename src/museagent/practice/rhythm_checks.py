@@ -155,7 +155,9 @@ def _gaps(playing: Playing, pulse: Pulse, run: int) -> Iterator[tuple[float, flo
                     *span,
                     at.finding("rhythm", silent_from, after.time, "a rest skipped or cut short", slots, cause="rests"),
                 )
-            elif not (this.is_loose or after.is_loose or this.position in pulse.graced):
+            elif quick - seconds > 2 * NOTICEABLE_SECONDS and not (
+                this.is_loose or after.is_loose or this.position in pulse.graced
+            ):
                 text = f"a note cut to {seconds / quick:.0%} of its length"
                 yield (
                     *span,

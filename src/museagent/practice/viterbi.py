@@ -19,12 +19,14 @@ FREE_NOTE = 1.3
 LATE_NOTE = 0.3  # on top of what was paid for missing it
 OCTAVE_SLIP = 3.6
 NEAR_SLIP = 4.4
+SLIP_AGAIN = 2.0  # the same way as the last slip: a hand in the wrong place stays there
 EXTRA_NOTE = 5.5
 MISSED_NOTE = 1.8
 SKIPPED_STATE = 1.2
 MAX_SKIPPED_STATES = 4
 JUMP_AFTER_PAUSE = 7.0
 JUMP_AT_ONCE = 12.0
+FAR_JUMP_AT_ONCE = 3.0  # times the logarithm of the distance: keeps a faulty take from hopping to a twin passage
 JUMP_INTO_BAR = 2.5
 JUMP_FORWARD = 2.0
 JUMP_TO_START = 0.8  # in place of the cost of distance
@@ -32,8 +34,8 @@ CHANGE_OF_HANDS = 2.5
 ONE_HAND_NOTE = 0.04
 UNASSIGNED_NOTE = 0.1
 LOST_NOTE = 3.3
-GETTING_LOST = 9.0
-BEAM = 20.0
+GETTING_LOST = 9.0  # after a pause; twice that without one
+BEAM = 27.0
 MAX_PATHS = 1200
 JUMP_SOURCES = 3
 
@@ -45,6 +47,7 @@ _PATH = np.dtype(
         ("owed", np.uint64),  # keys that the last states went without
         ("entered", np.float64),  # seconds
         ("pace", np.float64),  # seconds a quarter note; 0 while unknown
+        ("slip", np.int64),  # 1 or -1 if the last notes were a step too high or low, else 0
         ("parent", np.int64),  # in the trail
         ("move", np.int64),
     ]
@@ -69,20 +72,22 @@ def _missing(keys: np.uint64) -> float:
 
 
 @njit(cache=True)
-def _strike(pitch: int, waiting: np.uint64, free: np.uint64) -> tuple[float, np.uint64]:
-    """The cost of a note, and the keys left waiting after it."""
+def _strike(pitch: int, waiting: np.uint64, free: np.uint64, slip: int) -> tuple[float, np.uint64, int]:
+    """The cost of a note, the keys left waiting after it, and which way it slipped."""
     if waiting & _key(pitch):
-        return 0.0, waiting & ~_key(pitch)
+        return 0.0, waiting & ~_key(pitch), 0
     if free & _key(pitch):
-        return FREE_NOTE, waiting
+        return FREE_NOTE, waiting, 0
     for step in (1, -1, 12, -12, 2, -2):
-        if waiting & _key(pitch + step):
-            return OCTAVE_SLIP if abs(step) == 12 else NEAR_SLIP, waiting & ~_key(pitch + step)
-    return EXTRA_NOTE, waiting
+        if waiting & _key(pitch - step):
+            way = 0 if abs(step) == 12 else np.sign(step)
+            cost = OCTAVE_SLIP if not way else SLIP_AGAIN if way == slip else NEAR_SLIP
+            return cost, waiting & ~_key(pitch - step), way
+    return EXTRA_NOTE, waiting, 0
 
 
 @njit(cache=True)
-def _offer(paths, slots, count, state, cost, waiting, owed, entered, pace, parent, move) -> int:  # type: ignore[no-untyped-def]
+def _offer(paths, slots, count, state, cost, waiting, owed, entered, pace, slip, parent, move) -> int:  # type: ignore[no-untyped-def]
     """Keep a path if it is the cheapest into its state. Returns the new number of paths."""
     slot = slots[state]
     if slot < 0:
@@ -92,13 +97,14 @@ def _offer(paths, slots, count, state, cost, waiting, owed, entered, pace, paren
         return count
     path = paths[slot]
     path.state, path.cost, path.waiting, path.owed = state, cost, waiting, owed
-    path.entered, path.pace, path.parent, path.move = entered, pace, parent, move
+    path.entered, path.pace, path.slip, path.parent, path.move = entered, pace, slip, parent, move
     return count
 
 
 @njit(cache=True)
 def _stay(states, old, paths, slots, count, pitch, now, gap) -> int:  # type: ignore[no-untyped-def]
-    cost, waiting = _strike(pitch, old.waiting, states.free[old.state])
+    cost, waiting, slip = _strike(pitch, old.waiting, states.free[old.state], old.slip)
+    slip = slip or old.slip
     owed = old.owed
     spread = min(max(gap - 0.04, 0.0) * 14.0, 3.0 + gap)
     if cost > 0 and owed & _key(pitch):
@@ -110,7 +116,7 @@ def _stay(states, old, paths, slots, count, pitch, now, gap) -> int:  # type: ig
         if cost > EXTRA_NOTE:
             cost, waiting = EXTRA_NOTE, old.waiting
     return _offer(
-        paths, slots, count, old.state, old.cost + cost, waiting, owed, old.entered, old.pace, old.parent, STAY
+        paths, slots, count, old.state, old.cost + cost, waiting, owed, old.entered, old.pace, slip, old.parent, STAY
     )
 
 
@@ -134,7 +140,7 @@ def _advance(states, old, paths, slots, count, pitch, now, limit, stack) -> int:
         for edge in range(states.first_edge[source], states.first_edge[source + 1]):
             state, quarters = states.edge_target[edge], distance + states.edge_quarters[edge]
             route = base + (0.3 if edge > states.first_edge[source] else 0.0)
-            cost, waiting = _strike(pitch, states.due[state], states.free[state])
+            cost, waiting, slip = _strike(pitch, states.due[state], states.free[state], old.slip)
             if route + cost < limit:
                 pace = elapsed / max(quarters, 0.01)
                 if old.pace:
@@ -145,7 +151,9 @@ def _advance(states, old, paths, slots, count, pitch, now, limit, stack) -> int:
                     cost += 0.5 if elapsed > 0.05 else 3.0
                     pace = pace if elapsed > 0.05 else 0.0
                 late = owed | (old.owed if elapsed < 0.25 else _NONE)
-                count = _offer(paths, slots, count, state, route + cost, waiting, late, now, pace, old.parent, ADVANCE)
+                count = _offer(
+                    paths, slots, count, state, route + cost, waiting, late, now, pace, slip, old.parent, ADVANCE
+                )
             due = states.due[state]
             route += _missing(due) + SKIPPED_STATE if due else 0.1
             if (skips < MAX_SKIPPED_STATES or not due) and skips < 32 and route < limit and depth < len(stack):
@@ -156,9 +164,20 @@ def _advance(states, old, paths, slots, count, pitch, now, limit, stack) -> int:
 
 
 @njit(cache=True)
+def _pause(states, old, now, gap) -> float:  # type: ignore[no-untyped-def]
+    """From 0 to 1, how much the wait for this note is like a break. A long note held for its time is less so."""
+    pause = min(max(np.log(max(gap, 0.01) / 0.15) / np.log(6.0), 0.0), 1.0)
+    if old.state != LOST and states.first_edge[old.state] < states.first_edge[old.state + 1]:
+        expected = old.pace * states.edge_quarters[states.first_edge[old.state]]
+        if 0.7 * expected < now - old.entered < 1.4 * expected:
+            return 0.4 * pause
+    return pause
+
+
+@njit(cache=True)
 def _jump(states, old, paths, slots, count, pitch, now, gap, limit) -> int:  # type: ignore[no-untyped-def]
     """Offer every state that has this key."""
-    pause = min(max(np.log(max(gap, 0.01) / 0.15) / np.log(6.0), 0.0), 1.0)
+    pause = _pause(states, old, now, gap)
     base = old.cost + JUMP_AT_ONCE + (JUMP_AFTER_PAUSE - JUMP_AT_ONCE) * pause
     lost = old.state == LOST
     base += -JUMP_AFTER_PAUSE if lost else min(_missing(old.waiting), MISSED_NOTE)
@@ -178,16 +197,17 @@ def _jump(states, old, paths, slots, count, pitch, now, gap, limit) -> int:  # t
             bars = states.position[state] - states.position[old.state]
             far = 0.8 * np.log1p(abs(bars)) + (JUMP_FORWARD if bars > 0 else 0.0)
             cost += min(far, JUMP_TO_START) if states.position[state] == states.position[0] else far
+            cost += FAR_JUMP_AT_ONCE * (1 - pause) * np.log1p(max(abs(bars) - 2, 0))
             cost += CHANGE_OF_HANDS if states.chain[state] != states.chain[old.state] else 0.0
         if cost < limit:
             waiting = states.due[state] & ~key
-            count = _offer(paths, slots, count, state, cost, waiting, _NONE, now, old.pace, old.parent, JUMP)
+            count = _offer(paths, slots, count, state, cost, waiting, _NONE, now, old.pace, 0, old.parent, JUMP)
     return count
 
 
 @njit(cache=True)
 def decode(
-    states: States, pitches: NDArray[np.int64], onsets: NDArray[np.float64]
+    states: States, pitches: NDArray[np.int64], onsets: NDArray[np.float64], may_jump: bool
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], float]:
     """For each note its state and the move that reached it, and the cost of the whole path."""
     size = len(states.due) + 1  # index `LOST` is the last
@@ -206,11 +226,15 @@ def decode(
             if old.state != LOST:
                 count = _stay(states, old, paths, slots, count, pitch, now, gap)
                 count = _advance(states, old, paths, slots, count, pitch, now, limit, stack)
-            if old.state == LOST or (rank < JUMP_SOURCES and old.cost < best + 4.0 and gap > 0.03):
+            if old.state == LOST or (may_jump and rank < JUMP_SOURCES and old.cost < best + 4.0 and gap > 0.03):
                 count = _jump(states, old, paths, slots, count, pitch, now, gap, limit)
-            if old.state == LOST or rank == 0:
-                cost = old.cost + LOST_NOTE + (0.0 if old.state == LOST else GETTING_LOST)
-                count = _offer(paths, slots, count, LOST, cost, _NONE, _NONE, now, 0.0, old.parent, STAY)
+            if old.state == LOST or (may_jump and rank == 0):
+                cost = (
+                    old.cost
+                    + LOST_NOTE
+                    + (0.0 if old.state == LOST else GETTING_LOST * (2 - _pause(states, old, now, gap)))
+                )
+                count = _offer(paths, slots, count, LOST, cost, _NONE, _NONE, now, 0.0, 0, old.parent, STAY)
         costs = np.empty(count)
         for slot in range(count):
             path = paths[slot]

@@ -32,10 +32,9 @@ def grading(
     data: DataOption = Path("../shared"),
     only: OnlyOption = "",
     engine: Annotated[str | None, typer.Option(help="The transcriber, for `sound`.")] = None,
-    recordings: Annotated[
-        Path | None,
-        typer.Option(help="For `sound`: a folder of altered copies of the recordings, under the same stems."),
-    ] = None,
+    condition: Annotated[
+        Literal["clean", "phone"], typer.Option(help="For `sound`: phone adds a room, noise and AAC.")
+    ] = "clean",
     seed: int = 0,
     json: console.JsonOption = False,
 ) -> None:
@@ -51,7 +50,7 @@ def grading(
     elif task == "learners":
         figures = measures.measure_benetos(data) | measures.measure_regions(data)
     elif task == "sound":
-        figures = measure_sound(heard_recordings(data, only, engine=engine, copies=recordings), seed=seed)
+        figures = measure_sound(heard_recordings(data, only, engine=engine, condition=condition), seed=seed)
     else:
         figures = measures.measure_scans(data)
     _print(figures, json)
