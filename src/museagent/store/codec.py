@@ -25,7 +25,7 @@ class _Codec(NamedTuple):
 
 def dumps(value: Any, kind: Any = None) -> bytes:
     """`kind` is the value's annotation, needed only for a tuple: `tuple[Score, ...]`."""
-    plain = _apply(_codec(kind or type(value)).encode, value)
+    plain = _apply(_codec(typing.cast(Any, kind or type(value))).encode, value)
     return zlib.compress(json.dumps(plain, separators=(",", ":"), default=_number).encode("ascii"), 3)
 
 

@@ -27,7 +27,7 @@ def look_up(words: Sequence[str]) -> Iterator[Term]:
                 break
         else:
             found = "word", stems[start]
-        yield Term(*found, " ".join(words[start:end]))
+        yield Term(found[0], found[1], " ".join(words[start:end]))
         start = end
 
 

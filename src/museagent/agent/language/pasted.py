@@ -25,7 +25,8 @@ def split_abc(typed: str) -> tuple[str, str]:
         if bare and len(re.findall(r"[A-Ga-g]", bare[0])) > 2:
             return " ".join(text.replace(bare[0], " ").split()), f"L:1/8\nK:C\n{bare[0].strip()}"
         return " ".join(typed.split()), ""
-    words, music = [text[: start.start()]], []
+    words = [text[: start.start()]]
+    music: list[str] = []
     rest = text[start.start() :]
     if not re.search(r"^\s*K:.*\n\s*\S", rest, re.M):  # all on one line
         rest = re.sub(rf"({_KEY})", r"\1\n", re.sub(r"[ ,;]+(?=[XTMLKQ]:)", "\n", rest), count=1)

@@ -112,7 +112,7 @@ def compare_bars(
     """Whether two bars, or two ranges of bars, have the same notes."""
     first, second = _two_sides(passage)
 
-    def content(side: Passage, staff: int) -> list[object]:
+    def content(side: Passage, staff: int) -> object:
         chords = [
             (e.bar_index - side.bar_indices[0], e.chord)
             for e in side.events

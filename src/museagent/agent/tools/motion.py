@@ -145,7 +145,7 @@ def chord_size(passage: Passage, position: Position = None) -> Answer:
     """How many notes start together in the nth chord, or in the fullest."""
     groups = [group for group in strikes(passage) if len(pitches_of(group)) > 1] or strikes(passage)
     group = (
-        pick(groups, position, "chord", passage.label)
+        pick(groups, position or 1, "chord", passage.label)
         if position or not groups
         else max(groups, key=lambda g: len(pitches_of(g)))
     )

@@ -193,7 +193,7 @@ def mistakes(
         clean = frozenset(bar.bar for bar in attempts) - bars.keys()
         return Answer(f"There is no {noun} in {bars_label(clean) if clean else 'no bar'}.", clean, evidence)
     if wanted == "hand" or (wanted == "worst" and not bars):
-        hands = Counter(finding.hand for finding in found)
+        hands = Counter(str(finding.hand) for finding in found)
         text = f"The right hand has {counted(hands['right'], noun)}, and the left {hands['left']}. {text}"
         return Answer(
             text,
