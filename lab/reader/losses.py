@@ -10,8 +10,9 @@ from museagent.vocabulary import ATTRIBUTES, GROUPS, REGIONS
 
 NAMES = ("heat", "regions", "relations", "kind", *ATTRIBUTES)
 _FALSE_POINTS = 12
+_RARITY = {"staff": 1, "middle_line": 1, "words": 2, "lyrics": 2, "chord_symbol": 3}  # the rest cover still less
 _SPREAD_PX = {"head": (2, 1.7), "sign": (2.5, 2.5), "barline": (2.2, 4), "start": (4, 4), "mark": (2.5, 2.5)}
-_WEIGHTS = {"heat": 1.5, "regions": 10, "kind": 2, "accidental": 3, "slur_start": 0.4, "slur_end": 0.4}
+_WEIGHTS = {"heat": 1.5, "regions": 10, "kind": 2, "accidental": 4, "slur_start": 0.4, "slur_end": 0.4}
 _WEIGHTS |= {f"{name}_{way}": 3 for name in ("value", "dots") for way in ("up", "down")}
 
 
@@ -20,6 +21,7 @@ class Losses(torch.nn.Module):
         super().__init__()
         self.network = network
         self.register_buffer("spread", torch.tensor([_SPREAD_PX[group] for group in GROUPS]))
+        self.register_buffer("rarity", torch.tensor([_RARITY.get(name, 10.0) for name in REGIONS])[:, None, None])
         self.register_buffer("weights", torch.tensor([_WEIGHTS.get(name, 1.0) for name in NAMES]))
 
     def forward(self, ink: Tensor, regions: Tensor, points: Tensor, labels: Tensor, size: Tensor) -> Tensor:
@@ -35,7 +37,9 @@ class Losses(torch.nn.Module):
         focus = (heat.detach().sigmoid() - target).abs() + 0.02
         heat_loss = F.binary_cross_entropy_with_logits(heat, target, reduction="none") * focus
         wanted = F.avg_pool2d(bits.float(), 4)
-        region_loss = F.binary_cross_entropy_with_logits(masks.float(), wanted)
+        region_loss = F.binary_cross_entropy_with_logits(
+            masks.float(), wanted, self.rarity, pos_weight=self.rarity**0.5
+        )
 
         # The interpreter meets what it will in use: points a little off, some missing, and the finder's false ones.
         dropped = torch.rand_like(points[..., :1]) < 0.015

@@ -81,12 +81,12 @@ def train(options: argparse.Namespace) -> None:
     if not options.afresh:
         network.load_state_dict(torch.load(options.start) if options.start else shipped_weights())
     losses = Losses(network).to(device, memory_format=torch.channels_last)
-    rate = torch.tensor(1e-6, device=device)
+    rate, fast_rate = (torch.tensor(1e-6, device=device) for _ in range(2))
     matrices = [p for p in network.parameters() if p.ndim > 1 and len(p) >= 32]
     others = [p for p in network.parameters() if p.ndim == 1 or len(p) < 32]
     adam = partial(torch.optim.AdamW, lr=rate, betas=(0.9, 0.98), fused=True, capturable=on_gpu)
     optimisers = (
-        adam(others, weight_decay=0),
+        adam(others, lr=fast_rate, weight_decay=0),
         adam(matrices, weight_decay=0.05) if on_gpu else Muon(matrices, rate, 0.05),
     )
     size, totals = torch.tensor([WIDTH, HEIGHT], device=device).float(), torch.zeros(len(NAMES), device=device)
@@ -113,6 +113,7 @@ def train(options: argparse.Namespace) -> None:
     while (done := (time.monotonic() - started) / options.seconds) < 1:
         steps += 1
         rate.fill_(options.rate * min(steps / 60, 1, (1 - done) / 0.7 + 0.005))
+        fast_rate.copy_(4 * rate)
         run()
         if on_gpu or steps % 5 == 0:
             shelf.restock()

@@ -8,7 +8,7 @@ from museagent.score import BASS, TREBLE, Meter, Place
 from museagent.sheet.combine import combine
 from museagent.sheet.heading import read_heading
 from museagent.sheet.pieces import split_pieces
-from museagent.sheet.written import Caption, Event, Stretch, WrittenBar, WrittenHead, WrittenSystem
+from museagent.sheet.written import Caption, Event, Stretch, WrittenBar, WrittenClef, WrittenHead, WrittenSystem
 
 PLACE = Place(1, (0, 0, 1, 1))
 THIRD = Fraction(1, 3)
@@ -25,7 +25,7 @@ def bar(*events, **fields):
 
 
 def system(*bars, staves=1, fifths=0, meter=None, **fields):
-    bars[0].clefs += [(staff, 0, BASS if staff else TREBLE) for staff in range(staves)]
+    bars[0].clefs[:0] = [WrittenClef(staff, 0, BASS if staff else TREBLE) for staff in range(staves)]
     bars[0].keys, bars[0].meter = dict.fromkeys(range(staves), fifths), meter
     return WrittenSystem((staves,), (1.0,) * staves, 0, 120, list(bars), **fields)
 
@@ -81,6 +81,12 @@ def test_a_missing_or_misread_meter_comes_from_the_bars(printed):
 def test_one_misread_key_signature_is_outvoted():
     score = combine([system(quarters(2, 4), fifths=fifths, meter=None) for fifths in (1, 1, 0, 1)])
     assert [names(score, index)[0] for index in range(4)] == ["F♯5"] * 4
+
+
+def test_an_unsure_clef_is_dropped_when_the_next_line_contradicts_it():
+    doubtful = bar(note(45, 2), clefs=[WrittenClef(0, 42, BASS, 0.6)])
+    score = combine([system(quarters(2), doubtful, meter=Meter(2, 4)), system(quarters(2))])
+    assert names(score, 1) == ["B4"]
 
 
 def test_an_accidental_lasts_the_bar_and_through_a_tie():

@@ -9,6 +9,7 @@ from museagent.formats.words import words_mark
 from museagent.score import Bar, Chord, Clef, ClefChange, Key, KeyChange, Mark, Part, Score
 from museagent.score.numbering import number_bars
 from museagent.sheet.chords import ChordMaker
+from museagent.sheet.clefs import settle_clefs
 from museagent.sheet.doubts import judge, length_of
 from museagent.sheet.heading import read_heading
 from museagent.sheet.keys import find_keys
@@ -24,6 +25,7 @@ _LONGEST_REST = 200  # bars
 
 def combine(systems: list[WrittenSystem]) -> Score:
     parts, lines, warnings = lay_out(systems)
+    settle_clefs(lines)
     timed = time_bars(lines)
     keys = {staff: found for part in parts for found in [find_keys(timed, part)] for staff in part.staves}
     octaves = octave_lines(lines)
@@ -71,7 +73,9 @@ def combine(systems: list[WrittenSystem]) -> Score:
         for _ in range(bars[-1].multi_rest - 1):
             anchors.append(replace(anchor, index=len(bars), chords=[]))
             bars.append(Bar(0, length, bar.meter, tuple(_rests(parts, [], len(bars), length)), place=bars[-1].place))
-    title, composer, credits = read_heading(systems[0].heading)
+    title, composer, credits = read_heading(
+        [c for s in systems[: systems.index(lines[0].system) + 1] for c in s.heading]
+    )
     return Score(
         parts, _numbered(bars, printed), find_spans(anchors, octaves), title, composer, credits, tuple(warnings)
     )
@@ -115,14 +119,14 @@ def _clef_changes(bar: Anchors, in_force: dict[int, Clef], waiting: dict[int, Cl
     """A clef after a bar's last note is left `waiting` for the next bar."""
     changes = {(staff, Fraction(0)): change.clef for staff, change in waiting.items()}
     waiting.clear()
-    for index, x, clef in sorted(bar.written.clefs, key=lambda change: change[1]):
-        if staff := bar.line.staves.get(index):
-            own = [(event.x, chord.onset) for event, chord in bar.chords if chord.staff == staff]
-            later = [onset for at, onset in own if at > x]
-            if own and not later:
-                waiting[staff] = ClefChange(staff, Fraction(0), clef)
-            else:
-                changes[staff, min(later) if len(later) < len(own) else Fraction(0)] = clef
+    for seen in bar.written.clefs:
+        staff = bar.line.staves[seen.staff]
+        own = [(event.x, chord.onset) for event, chord in bar.chords if chord.staff == staff]
+        later = [onset for x, onset in own if x > seen.x]
+        if own and not later:
+            waiting[staff] = ClefChange(staff, Fraction(0), seen.clef)
+        else:
+            changes[staff, min(later) if len(later) < len(own) else Fraction(0)] = seen.clef
     kept = []
     for (staff, onset), clef in sorted(changes.items(), key=lambda change: change[0]):
         if in_force.get(staff) != clef:

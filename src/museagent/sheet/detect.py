@@ -13,7 +13,9 @@ from museagent.vocabulary import ATTRIBUTES, GROUP_OF, GROUPS, KINDS, NEIGHBOURS
 
 WEIGHTS = Path(__file__).parent / "weights"
 REGION_CELL = 4 / STAFF_SPACE_PX
-MAX_SYMBOLS = 5000
+MAX_SYMBOLS = 4000
+_BAND_PIXELS = 2_600_000
+_OVERLAP_PX = 96
 _FAINTEST = 0.13
 _EXTENTS = {"head": (0.65, 0.3), "rest": (0.8, 1.5), "clef": (2, 4), "key": (0.6, 1.2), "time": (0.9, 1.1)}
 
@@ -57,8 +59,7 @@ class Detection:
 
 
 def detect(ink: np.ndarray) -> Detection:
-    image = {"ink": ink[None, None] * np.float32(1 / 255)}
-    heat, regions, fine, middle, coarse = session(WEIGHTS / "finder.onnx").run(None, image)
+    heat, regions, fine, middle, coarse = _find(ink)
     points, groups, heights = _peaks(heat[0])
     spare = max(NEIGHBOURS + 1 - len(points), 0)
     inputs = {
@@ -81,6 +82,27 @@ def detect(ink: np.ndarray) -> Detection:
         pairs = zip(neighbours[index].tolist(), relations[index].tolist(), strict=True)
         symbols[index].relations = {symbols[other]: views for other, views in pairs if other in voiced}
     return Detection(_distinct(symbols), dict(zip(REGIONS, regions[0], strict=True)))
+
+
+def _find(ink: np.ndarray) -> list[np.ndarray]:
+    """The finder's maps. A large page goes through in overlapping bands, to bound the memory."""
+    height, width = ink.shape
+    bands = -(-ink.size // _BAND_PIXELS)
+    step = 32 * -(-height // (32 * bands))
+    maps: list[np.ndarray] = []
+    for top in range(0, height, step):
+        start = max(top - _OVERLAP_PX, 0)
+        band = ink[None, None, start : top + step + _OVERLAP_PX] * np.float32(1 / 255)
+        parts = session(WEIGHTS / "finder.onnx").run(None, {"ink": band})
+        if bands == 1:
+            return parts
+        maps = maps or [np.empty((*p.shape[:2], height * p.shape[3] // width, p.shape[3]), np.float32) for p in parts]
+        for whole, part in zip(maps, parts, strict=True):
+            stride = width // part.shape[3]
+            whole[:, :, top // stride : (top + step) // stride] = part[:, :, (top - start) // stride :][
+                :, :, : step // stride
+            ]
+    return maps
 
 
 def _distinct(symbols: list[Symbol]) -> list[Symbol]:

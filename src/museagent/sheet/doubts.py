@@ -3,7 +3,7 @@
 from fractions import Fraction
 from math import exp, prod
 
-from museagent.sheet.rhythm import TICKS
+from museagent.sheet.rhythm import PLAIN, TICKS
 from museagent.sheet.timing import TimedBar
 
 _FORCED = 4.0  # a rhythm's cost from which it is more often wrong than not
@@ -25,7 +25,9 @@ def judge(bars: list[TimedBar], index: int) -> tuple[float, tuple[str, ...]]:
     length = Fraction(bar.rhythm.length, TICKS)
     counted = [event for event, step in zip(bar.events, bar.rhythm.steps, strict=True) if step.ticks]
     clarity = prod(min(head.place.confidence / 0.97, 1) for event in counted for head in event.heads)
-    strain = max(bar.rhythm.cost - 0.05 * len(counted) - 1.5 * _is_partial(bars, index), 0)
+    in_tuplets = sum(step.ratio != PLAIN for step in bar.rhythm.steps)
+    usual = 0.05 * len(counted) + 0.3 * in_tuplets + 1.5 * _is_partial(bars, index)
+    strain = max(bar.rhythm.cost - usual, 0)
     doubts = []
     if bar.meter and not bar.is_full and not _is_partial(bars, index):
         doubts.append(f"its notes add up to {length} quarter notes, not the {bar.meter.length} of {bar.meter}")

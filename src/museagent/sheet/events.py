@@ -16,6 +16,7 @@ from museagent.vocabulary import ATTRIBUTES, TUPLETS, VALUES
 
 _VALUES = [Fraction(value) for value in VALUES[1:]]
 _DEAREST_VALUE = 7.0
+_LOST_DOT = 4.0  # a dot is easily worn away, and a speck easily taken for one
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +54,12 @@ def gather_events(
 def _ways(item: Located, heads: list[Located]) -> list[str]:
     """Which stems a head has. Where it is unsure, the heads of its chord decide."""
     odds = {way: item.symbol.has(f"value_{way}") for way in ("up", "down")}
-    if min(odds.values()) > 0.5:
+    if min(odds.values()) > 0.6:
         return ["up", "down"]
     for other in heads:
-        if other is not item and abs(other.x - item.x) < 2 and (item.symbol.relation(other.symbol, "chord") or 0) > 0.7:
-            odds = {way: odds[way] + 0.6 * other.symbol.has(f"value_{way}") for way in odds}
+        if other is not item and abs(other.x - item.x) < 2:
+            bond = item.symbol.relation(other.symbol, "chord") or 0
+            odds = {way: odds[way] + 0.9 * bond * other.symbol.has(f"value_{way}") for way in odds}
     return [max(odds, key=odds.__getitem__)]
 
 
@@ -90,6 +92,8 @@ def _event(members: list[Located], way: str, shared: bool, place_of: Callable[[S
     rest = members[0].symbol.kind == "rest"
     costs = -np.log(_pooled(members, f"value_{way}", 1)[:, None] * _pooled(members, f"dots_{way}"))
     costs -= costs.min()
+    likeliest = costs[:, 0].argmin()
+    costs[likeliest, :2] = np.minimum(costs[likeliest, :2], costs[likeliest].min() + _LOST_DOT)
     values = [(_VALUES[i], int(dots), 0.75 * float(costs[i, dots])) for i, dots in np.argwhere(costs < _DEAREST_VALUE)]
     values = sorted(values, key=lambda option: option[2])[:3]
     sizes = np.array([1.0, 0, 0, 0]) if rest else _pooled(members, "size")

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process, utils
 
 from museagent.sheet.written import Caption
 
-_CATALOGUE = re.compile(r"[\s,.]*\(?\b(op(us)?|n[or°º]|bwv|kv?|hob|woo)\b\W{0,2}\d.*|№.*|\(?\d{4}.*", re.IGNORECASE)
+_CATALOGUE = re.compile(r"[\s,.]*\(?\b([o0]p(us)?|n[or°º]|bwv|kv?|hob|woo)\b\W{0,2}\d.*|№.*|\(?\d{4}.*", re.IGNORECASE)
 _NOT_A_NAME = re.compile(
     r"\b(edit|revis|finger|arr|transcr|words|poem|poésie|text|gedicht|werke|works|serie|dedi|gewidmet|à|for|für|pour)",
     re.IGNORECASE,

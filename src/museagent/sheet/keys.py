@@ -14,7 +14,7 @@ def find_keys(bars: list[TimedBar], part: Part) -> list[int]:
         opens_line = bar.written is bar.line.system.bars[0]
         if not staves or not (opens_line or any(staff in bar.written.keys for staff in staves)):
             continue
-        with_clef = {staff for staff, _, _ in bar.written.clefs}
+        with_clef = {seen.staff for seen in bar.written.clefs}
         seen = [bar.written.keys.get(s, 0 if opens_line and s in with_clef else None) for s in staves]
         last = bars[index - 1]
         expected = last.written.closes not in ("single", "") or (opens_line and last.line.system.announces_key)

@@ -53,7 +53,7 @@ def lay_out(systems: list[WrittenSystem]) -> tuple[tuple[Part, ...], list[Line],
     clefs: dict[int, str] = {}
     for system, staves in kept:
         lines.append(line := Line(system, _matched(system, staves, parts, clefs)))
-        clefs |= {line.staves[s]: clef.sign for bar in system.bars for s, _, clef in bar.clefs if s in line.staves}
+        clefs |= {line.staves[c.staff]: c.clef.sign for bar in system.bars for c in bar.clefs if c.staff in line.staves}
     return tuple(parts), lines, list(dict.fromkeys(warnings))
 
 
@@ -61,7 +61,7 @@ def _matched(system: WrittenSystem, staves: list[int], parts: list[Part], clefs:
     """Where silent staves are left out, the others are known by their braces and clefs; else they are the lowest."""
     part_of = {staff: index for index, part in enumerate(parts) for staff in part.staves}
     brace_of = [index for index, size in enumerate(system.parts) for _ in range(size)]
-    opening = {staff: clef.sign for staff, _, clef in reversed(system.bars[0].clefs)}
+    opening = {seen.staff: seen.clef.sign for seen in reversed(system.bars[0].clefs)}
 
     def fit(numbers: tuple[int, ...]) -> float:
         pairs = list(zip(staves, numbers, strict=True))

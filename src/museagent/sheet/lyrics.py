@@ -43,7 +43,7 @@ def _sing(row: Row, verse: int, words: list[Word], page: PreparedPage) -> None:
     for word, following in zip(words, [*words[1:], None], strict=False):
         left, _, right, _ = word.box
         parted = following is not None and _has_hyphen(page, word.box, following.box)
-        for found in re.finditer(r"([^\s\-_–.]+\.?)\s*([-_–]*)", word.text):
+        for found in re.finditer(r"([^\s\-_–.,]+[.,]?)\s*([-_–]*)", word.text):
             start, end = (left + (right - left) * at / len(word.text) for at in found.span(1))
             x = min((start + end) / 2, start + 1.8)
             free = [e for e in row.events_near(x, 4.5) if e.heads and e.x > last_x + 0.5 and e.grace_cost > 0.7]

@@ -10,7 +10,7 @@ from museagent.sheet.detect import Symbol
 from museagent.sheet.events import Located, gather_events
 from museagent.sheet.staves import Staff
 from museagent.sheet.systems import Barline, System, find_barlines
-from museagent.sheet.written import Event, WrittenBar, WrittenSystem
+from museagent.sheet.written import Event, WrittenBar, WrittenClef, WrittenSystem
 
 Locate = Callable[[tuple[float, float, float, float], float], Place]  # a box in staff spaces, and a confidence
 Members = dict[Event, list[Located]]
@@ -62,7 +62,7 @@ def _bar(system: System, opening: Barline, closing: Barline, locate: Locate, mem
                 # A sheared photo shifts whole staves sideways; the barlines show by how much.
                 drift = (start - left if opening.kind else end - right) * (1 - share) + (end - right) * share
                 found.append(Located(symbol, symbol.x - drift, index, *staff.positions[symbol]))
-        signs.append([symbol for symbol in inside if symbol.confidence > 0.4])
+        signs.append([symbol for symbol in inside if symbol.confidence > 0.4 or "clef" in symbol.kind])
     ys = [item.symbol.y for item in found if item.symbol.confidence > 0.5]
     box = left, min([top - 1, *ys]) - 1, right, max([bottom + 1, *ys]) + 1
     bar = WrittenBar(left, right, locate(box, 1), opens=opening.kind, closes=closing.kind)
@@ -76,7 +76,9 @@ def _bar(system: System, opening: Barline, closing: Barline, locate: Locate, mem
     first_note = min((item.x for item in found if item.symbol.confidence > 0.6), default=right)
     meters: Counter[Meter] = Counter()
     for index, (staff, symbols) in enumerate(zip(system.staves, signs, strict=True)):
-        bar.clefs += [(index, s.x, _clef(s, staff)) for s in symbols if s.kind.startswith("clef_")]
+        bar.clefs += [
+            WrittenClef(index, s.x, _clef(s, staff), s.confidence) for s in symbols if s.kind.startswith("clef_")
+        ]
         before = [symbol for symbol in symbols if symbol.x < first_note + 0.5]
         if key := [kind for kind, _ in {(s.kind, staff.positions[s][0] % 7) for s in before if "key_" in s.kind}]:
             sharps, flats = key.count("key_sharp"), key.count("key_flat")

@@ -72,7 +72,7 @@ def read_line(page: PreparedPage, boxes: list[Box]) -> list[Word]:
         box_index = min(int(np.searchsorted(ends, (step + 0.5) * strip.shape[1] / len(best))), len(boxes) - 1)
         letters[box_index].append((characters[best[step]], float(odds[step, best[step]])))
     return [
-        Word(re.sub(r"\bN[?°º]\.? ?(?=\d)", "No. ", text), box)
+        Word(re.sub(r"\bN(?:[?°º.]+ ?|9 )(?=\d)", "No. ", text), box)
         for box, found in zip(boxes, letters, strict=True)
         if (text := "".join(letter for letter, _ in found).strip()) and np.mean([odd for _, odd in found]) > 0.55
     ]

@@ -27,13 +27,13 @@ class Speller:
 
     def spell(self, bar: TimedBar, voiced: list[Voiced], fifths: dict[int, int], octaves: list[Stretch]) -> None:
         staves = bar.line.staves
-        changes = sorted((c for c in bar.written.clefs if c[0] in staves), key=lambda change: change[1])
+        changes = bar.written.clefs
         altered: dict[tuple[int, int], int] = {}
         for item in sorted(voiced, key=lambda v: (v.step.onset, bool(v.step.ticks), not _has_accidental(v), v.event.x)):
             x = item.event.x
             for head in (head for head in item.event.heads if head.staff in staves):
                 staff = staves[head.staff]
-                clef = next((c for s, at, c in reversed(changes) if s == head.staff and at < x), self.clefs[staff])
+                clef = next((c.clef for c in reversed(changes) if c.staff == head.staff and c.x < x), self.clefs[staff])
                 line = clef.middle_line + head.position
                 shift = next((o.number for o in octaves if o.staff == head.staff and o.left <= x <= o.right), 0)
                 if head.accidental is not None:
@@ -43,7 +43,7 @@ class Speller:
                 if item.step.ticks:
                     self._tie(head, staff, item.step.onset, opens_line=bar.written is bar.line.system.bars[0])
                     self._sounding.append((item.step.end, staff, head))
-        self.clefs |= {staves[staff]: clef for staff, _, clef in changes}
+        self.clefs |= {staves[change.staff]: change.clef for change in changes}
         length = max(bar.rhythm.length, 1)
         self._sounding = [(0, staff, head) for end, staff, head in self._sounding if end > length - TICKS // 8]
 

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from museagent.vocabulary import STAFF_SPACE_PX
 
-MAX_NETWORK_PIXELS = 12_000_000  # 300 by 400 staff spaces, three times an orchestral page
+MAX_NETWORK_PIXELS = 9_000_000  # 250 by 360 staff spaces, more than an orchestral page
 _SMALLEST_SPACE_PX = 4.5
 _MARGIN_PX = 40
 

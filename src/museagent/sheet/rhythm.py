@@ -20,7 +20,7 @@ PLAIN = (1, 1)
 
 _ENTRY = 2.2  # a voice enters in mid-bar with no rest before it
 _SILENT_STAFF = 2.5  # more, if that leaves its staff empty
-_EXIT = 1.0  # a voice stops early
+_EXIT = 1.5  # a voice stops early
 _DISORDER = 7.0  # an event does not come after those to its left
 _OVERFULL = 7.0
 _SYNCOPATION = 1.2
@@ -120,6 +120,8 @@ class RhythmSearch:
             for cost, onset, after in _entrances(reading, event.staff, self._links[index]):
                 if cost > limit:
                     break
+                if after is not None and onset % _ODD and (self._events[after].beam, event.beam) == ("end", "begin"):
+                    cost += _BROKEN_TUPLET / 2
                 last = None if after is None else reading.steps[after]
                 beamed = after is not None and event.beamed.get(after, 0) > 0.5
                 for option in self._options[index]:
@@ -198,7 +200,7 @@ def _ratio_cost(option: _Option, onset: int, last_ratio: tuple[int, int] | None,
     if triplets is None:
         return off_beat
     usual = max(triplets, 0.6 * (last_ratio == option.ratio))
-    return min(0.8 * option.ratio_cost, 1.5 * _UNMARKED_TRIPLET) * (1 - 0.75 * usual) + off_beat
+    return min(0.5 + 0.8 * option.ratio_cost, 1.5 * _UNMARKED_TRIPLET) * (1 - 0.75 * usual) + off_beat
 
 
 def _links(events: list[Event], index: int) -> _Links:

@@ -17,6 +17,7 @@ from museagent.vocabulary import GROUP_OF, STAFF_SPACE_PX
 
 _BEATS = {4: "whole", 2: "half", 1: "quarter", 0.5: "eighth"}
 _CHORD = re.compile(r"[A-G][b#]?(maj|min|dim|aug|sus|add|[mMo°ø+\-b#()\d])*(/[A-G][b#]?)?")
+_SIGN = re.compile(r"([LPT][eadc]d|[tf]r[nmuw~]*)\W*")  # "Ped." and trills, as the recogniser spells them
 _MOST_LETTERS = 700  # of directions and headings on a page; prose around a music example would cost seconds
 
 
@@ -100,6 +101,9 @@ def _place(rows: list[Row], word: Word, detection: Detection) -> None:
         following.written.heading.append(
             Caption(word.text, ((left + right) / 2 - following.written.left) / span, bottom - top)
         )
+    elif _SIGN.fullmatch(word.text):
+        if height < 0 and word.text[0].isupper():
+            row.bar_at(left + 1.5).directions.append(Direction("pedal", (left + right) / 2, row.index))
     elif abs(height) < 14 and re.search(r"[^\W\d]{3}|\w\. ?\w|=", text := _with_metronome(word, detection)):
         row.bar_at(left + 1.5).directions.append(Direction("words", left + 1, row.index, text, height > 0))
 
@@ -114,7 +118,11 @@ def _is_heading(word: Word, nearest: Row, following: Row) -> bool:
     opens = system.starts_page or system.bars[0].meter is not None
     set_right = opens and right > system.right - 5 and height > 4 and word.text[0].isupper() and system.bars[0].meter
     tempo = at_start and words_mark(word.text, Fraction(0), 1).kind == "tempo" and height < 13
-    return opens and not tempo and (height > 8.5 or bool(set_right) or (bottom - top > 3 and not at_start))
+    return (
+        opens
+        and not tempo
+        and (height > (5 if left < system.left - 3 else 8.5) or bool(set_right) or (bottom - top > 3 and not at_start))
+    )
 
 
 def _with_metronome(word: Word, detection: Detection) -> str:
@@ -123,10 +131,11 @@ def _with_metronome(word: Word, detection: Detection) -> str:
     beats = [
         symbol
         for symbol in detection.symbols
-        if symbol.kind == "metronome" and left - 4 < symbol.x < right and top - 1 < symbol.y < bottom + 1
+        if symbol.kind in ("metronome", "head") and left - 4 < symbol.x < right and top - 1 < symbol.y < bottom + 1
     ]
     found = re.search(r"(?:[(\[][^=]{0,8}|\S{0,2}\s?)[=:]\s*(\d{2,3})\W*", word.text)
     if not found or not beats:
         return (word.text[: found.start()] if found else word.text).rstrip("([ ")
-    beat = _BEATS.get(beats[0].best("value_up"), "quarter") + "." * bool(beats[0].best("dots_up"))
+    note = max(beats, key=lambda symbol: symbol.confidence)
+    beat = _BEATS.get(note.best("value_up"), "quarter") + "." * bool(note.best("dots_up"))
     return f"{word.text[: found.start()]} {beat} = {found[1]}".strip()

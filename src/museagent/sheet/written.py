@@ -71,13 +71,21 @@ class Stretch:
     number: int = 0  # octaves, or the ending; 0 where the line has no sign of its own
 
 
+@dataclass(frozen=True, eq=False, slots=True)
+class WrittenClef:
+    staff: int
+    x: float
+    clef: Clef
+    confidence: float = 1.0
+
+
 @dataclass(eq=False, slots=True)
 class WrittenBar:
     left: float
     right: float
     place: Place
     events: list[Event] = field(default_factory=list)  # from left to right
-    clefs: list[tuple[int, float, Clef]] = field(default_factory=list)  # staff, x and clef
+    clefs: list[WrittenClef] = field(default_factory=list)
     keys: dict[int, int] = field(default_factory=dict)  # the signature at its start, by staff
     meter: Meter | None = None
     opens: str = ""  # the kinds of its barlines

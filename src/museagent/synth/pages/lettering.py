@@ -109,7 +109,7 @@ class Lettering:
         return next((cut for cut in cuts if cut.font == self._fonts[family]), self._rng.choice(cuts))
 
     def _oval(self) -> Outline:
-        angle, height = self._rng.uniform(0.1, 0.75), self._rng.uniform(0.38, 0.5)
+        angle, height = self._rng.uniform(0.1, 0.9), self._rng.uniform(0.35, 0.5)
         turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         return [np.stack([0.63 * np.cos(_TURN), height * np.sin(_TURN)], 1) @ turn + (0.59, 0)]
 

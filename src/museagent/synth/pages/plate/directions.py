@@ -53,9 +53,9 @@ def draw_directions(system: System, measures: list[Measure], edges: list[float],
             _words(system, staff, side, rng.choice(xs), rng.choice(_WORDS), "italic")
         if rng.random() < style.pedals:
             _pedal(system, staves - 1, xs[0], max(xs[-1], xs[0] + 4.5))
-        if rng.random() < 0.035:
+        if rng.random() < 0.08:
             _octave(system, rng.randrange(staves), rng.choice(xs), min(right + rng.uniform(0, 30), system.right))
-        if rng.random() < (0.4 if "repeat" in measure.barline else 0.02):
+        if rng.random() < (0.6 if "repeat" in measure.barline else 0.08):
             _volta(system, left, right)
         if rng.random() < 0.02:
             name, x = rng.choice(("segno", "coda")), rng.choice((left, right))

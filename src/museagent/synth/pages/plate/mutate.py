@@ -39,6 +39,8 @@ def mutate(sketch: Sketch, style: Style, rng: Random) -> None:
         for event in measure.events:
             if not event.beam and event.value <= 1 and rng.random() < style.false_values / 2:
                 _rewrite_values([event], rng)
+            if not event.dots and not event.fills_bar and rng.random() < style.false_dots * min(2 * event.value, 1):
+                event.dots, event.stretch = 1, event.stretch / 1.5
 
 
 def _rewrite_values(group: list[Event], rng: Random) -> None:
@@ -74,7 +76,7 @@ def _add_signs(measure: Measure, sketch: Sketch, rng: Random) -> None:
     if not measure.meter and rng.random() < 0.035:
         numbers = (str(rng.choice((1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12))), str(rng.choice((2, 4, 4, 8, 8, 16))))
         measure.meter = rng.choice((numbers, numbers, ("common",), ("cut",)))
-    if measure.events and rng.random() < 0.13:
+    if measure.events and rng.random() < 0.22:
         event = rng.choice(measure.events)
         measure.clefs[event.staff, rng.choice((0.0, event.onset))] = rng.choice(_CLEFS)
     if rng.random() < (0.08 if sum(sketch.parts) == 1 else 0.008):

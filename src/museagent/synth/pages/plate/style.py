@@ -23,7 +23,7 @@ class Style:
         self.barlines_across_parts = rng.random() < 0.25
         self.opens_with_line = rng.random() < 0.93
 
-        self.head_width = uniform(1.12, 1.52)
+        self.head_width = uniform(1.05, 1.52)
         self.small = uniform(0.55, 0.78)
         self.stem = uniform(0.07, 0.17)
         self.stem_length = uniform(2.7, 3.7)
@@ -34,8 +34,8 @@ class Style:
         self.beam_follows = uniform(0.35, 1.0)  # how much of the notes' slope it takes
         self.beam_slope = uniform(0.25, 0.75)
         self.knees = sometimes(0.25, 1)
-        self.dot = uniform(0.16, 0.28)
-        self.dot_gap = uniform(0.35, 0.85)
+        self.dot = uniform(0.14, 0.27)
+        self.dot_gap = rng.choice((uniform(0.3, 0.8), uniform(0.5, 1.5)))
         self.accidental_gap = uniform(-0.08, 0.3)
         self.key_step = uniform(0.8, 1.25)
 
@@ -58,6 +58,7 @@ class Style:
 
         # How often marks are added beyond those of the music itself.
         self.false_values = sometimes(0.65, 0.8)
+        self.false_dots = sometimes(0.6, 0.3)
         self.accidentals = sometimes(0.8, 0.35)
         self.fingerings = sometimes(0.55, 0.6)
         self.articulations = sometimes(0.55, 0.5)
