@@ -52,7 +52,7 @@ def test_note_edits(body, position, edit, expected):
 def test_a_value_moves_the_rest_of_the_voice_and_says_if_the_bar_adds_up():
     score = tune("G4 | C D E F | G4 |]")
     long = edited(score, 1, Edit("value", target(score, 1, 0), dots=1))
-    assert long.bars[1].doubts == ("it holds 4.5 quarter notes, and 4/4 has 4",)
+    assert long.bars[1].doubts == ("staff 1 holds 4.5 quarter notes, where the bar should have 4",)
     right = edited(long, 1, Edit("value", target(score, 1, 1), value=Fraction(1, 2)))
     assert [chord.onset for chord in right.bars[1].chords] == [0, Fraction(3, 2), 2, 3]
     assert (right.bars[1].length, right.bars[1].doubts) == (4, ())

@@ -56,10 +56,10 @@ def with_meter(score: Score, index: int, meter: Meter) -> Score:
 
 def fitted(score: Score, index: int, bar: Bar) -> Bar:
     """A bar for position `index`, as long as its notes need, and doubtful only if they disagree with the meter."""
-    ends = [chord.end for chord in bar.chords if not (chord.is_rest and (chord.hidden or chord.value is None))]
+    ends = _staff_ends(score, bar)
     neighbours = [score.bars[at].number for at in (index - 1, index + 1) if 0 <= at < len(score.bars)]
     may_be_short = index in (0, len(score.bars) - 1) or bar.number in neighbours or bar.repeat_times or bar.repeat_start
-    filled = max(ends, default=_ZERO) or (bar.meter.length if bar.meter and not may_be_short else bar.length)
+    filled = max(ends.values(), default=_ZERO) or (bar.meter.length if bar.meter and not may_be_short else bar.length)
     wanted = bar.meter.length if bar.meter and not (may_be_short and filled < bar.meter.length) else filled
     length = max(filled, wanted)
     chords = (
@@ -67,8 +67,23 @@ def fitted(score: Score, index: int, bar: Bar) -> Bar:
         for chord in bar.chords
         if chord.end <= length or not (chord.is_rest and chord.hidden)
     )
-    doubt = f"it holds {float(filled):g} quarter notes, and {bar.meter} has {float(wanted):g}"
-    return replace(bar, length=length, chords=tuple(chords), doubts=() if filled == wanted else (doubt,))
+    doubts = (
+        f"staff {staff} holds {float(end):g} quarter notes, where the bar should have {float(wanted):g}"
+        for staff, end in ends.items()
+        if end != wanted
+    )
+    return replace(bar, length=length, chords=tuple(chords), doubts=tuple(doubts))
+
+
+def _staff_ends(score: Score, bar: Bar) -> dict[int, Fraction]:
+    """For each staff with more than a bar's rest, where the longest voice that touches it ends."""
+    timed = [chord for chord in bar.chords if not (chord.is_rest and (chord.hidden or chord.value is None))]
+    voices = [(score.part_of(chord.staff), chord.voice) for chord in timed]
+    ends: dict[int, Fraction] = {}
+    for chord, voice in zip(timed, voices, strict=True):
+        end = max(other.end for other, its in zip(timed, voices, strict=True) if its == voice)
+        ends[chord.staff] = max(end, ends.get(chord.staff, _ZERO))
+    return ends
 
 
 def _still(bar: Bar, before: Bar) -> Bar:

@@ -1,5 +1,6 @@
 """A score as the page needs it."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -10,6 +11,7 @@ from museagent.library.records import Box
 from museagent.score import Clef, Meter, Moment, Score
 from museagent.score.excerpt import excerpt
 from museagent.score.lookup import clef_at, hand_staves, key_at
+from museagent.store import codec
 from museagent.web import shelf
 
 
@@ -117,4 +119,4 @@ def cut(score: Score, bars: range) -> Score:
 
 
 def _version(score: Score) -> str:
-    return f"{hash(score):x}"
+    return hashlib.sha256(codec.dumps(score)).hexdigest()[:16]

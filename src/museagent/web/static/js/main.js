@@ -1,0 +1,67 @@
+// The page's address, #/TAB/SCORE, decides what is shown.
+
+import "./ask.js";
+import "./correct.js";
+import "./toolbar.js";
+import { follow, get } from "./api.js";
+import { attempt, byId, on } from "./dom.js";
+import { addScores, openScore, showRecent } from "./home.js";
+import { addPieces } from "./library.js";
+import { gradeFile } from "./practise.js";
+import { state, update, watch } from "./state.js";
+
+const WELCOMES = /** @type {Record<string, string>} */ ({
+  read: "Put a score on the stand",
+  correct: "Choose a score to correct",
+  ask: "Choose a score to ask about",
+  practise: "Choose a score to practise",
+  library: "",
+});
+
+async function route() {
+  const [, name = "", id = ""] = location.hash.split("/");
+  const tab = Object.hasOwn(WELCOMES, name) ? name : "read";
+  if (tab !== state.tab) update({ tab });
+  if (!id && tab !== "library") attempt(showRecent);
+  if (id !== state.id) await openScore(/^\w*$/.test(id) ? id : "");
+}
+
+function lay() {
+  const { tab, id, score } = state;
+  for (const link of byId("tabs").querySelectorAll("a")) {
+    link.href = `#/${link.dataset.tab}${id && `/${id}`}`;
+    link.ariaCurrent = link.dataset.tab === tab ? "page" : null;
+  }
+  const visible = {
+    home: !id && tab !== "library",
+    toolbar: id && tab !== "library",
+    stage: id && tab !== "library",
+    correct: score && tab === "correct",
+    ask: tab === "ask",
+    practise: score && tab === "practise",
+    library: tab === "library",
+  };
+  for (const [name, shown] of Object.entries(visible)) byId(name).hidden = !shown;
+  byId("welcome").textContent = WELCOMES[tab] ?? "";
+  document.title = score ? `${score.title} · museagent` : "museagent";
+}
+
+on(document, "dragover", (event) => {
+  event.preventDefault();
+  document.body.classList.add("dropping");
+});
+on(document, "dragleave", () => document.body.classList.remove("dropping"));
+on(document, "drop", (/** @type {DragEvent} */ event) => {
+  event.preventDefault();
+  document.body.classList.remove("dropping");
+  const files = [...(event.dataTransfer?.files ?? [])];
+  if (!files[0]) return;
+  if (state.tab === "library") return addPieces(files);
+  return state.tab === "practise" && state.score ? gradeFile(files[0]) : addScores(files);
+});
+
+watch(["tab", "id", "score"], lay);
+on(window, "hashchange", route);
+const unfinished = /** @type {Job[]} */ (await get("/jobs"));
+for (const job of unfinished) attempt(() => follow(job));
+attempt(route);
