@@ -29,7 +29,7 @@ def selection(offsets: tuple[int, ...], height: int, device: torch.device, dtype
 
 def stacked(features: Tensor, offsets: tuple[int, ...]) -> Tensor:
     """For each key, the features at these distances from it, as channels."""
-    if features.requires_grad:  # one product is much quicker to train through than many slices
+    if features.is_cuda:  # there, one product is much quicker than many slices
         batch, channels, frames, height = features.shape
         rows = F.pad(features.permute(0, 2, 3, 1), (0, 0, 0, -height % 8)).reshape(batch * frames, -1, channels)
         choice = selection(offsets, height, rows.device, rows.dtype).expand(len(rows), -1, -1)

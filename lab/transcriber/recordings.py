@@ -72,7 +72,7 @@ class Studio:
         onset = (onset - start + torch.rand(index.shape)) * frames_per_ms
         key = pitch - LOWEST_KEY + (5 * torch.randn(clips, 1)).round().long() + 1
         velocity = (velocity + 8 * torch.randn(clips, 1) + 3 * torch.randn(index.shape)).clamp(14, 124)
-        begins = sometimes(0.1, clips, 1) * uniform(100, 100 + RENDERED, clips, 1) + 1e3 * sometimes(0.03, clips, 1)
+        begins = sometimes(0.1, clips, 1) * uniform(100, 100 + RENDERED, clips, 1) + 1e3 * sometimes(0.08, clips, 1)
         kept = (onset > begins - 100) & (onset < RENDERED) & (key >= 0) & (key < KEYS) & (index < len(onsets) - 1)
         kept &= torch.rand(index.shape) > sometimes(0.2, clips, 1) * uniform(0, 0.6, clips, 1)
         fields = (torch.arange(clips)[:, None].expand_as(key), key, onset)
@@ -109,7 +109,11 @@ class Studio:
     def capture(self, piano: Tensor) -> Tensor:
         clips = len(piano)
         level = piano.square().mean(1, keepdim=True).sqrt().clamp(min=0.3)
-        others = self.talk(clips) + self.metronome(clips) + self.bumps(clips)
+        others = (
+            self.talk(clips) * (sometimes(0.17, clips, 1) + (piano == 0).all(1, keepdim=True))
+            + self.metronome(clips)
+            + self.bumps(clips)
+        )
         response = self.microphone(clips)
         heard = torch.fft.rfft(piano / level + others, FFT_SIZE) * self.room(clips) * response
         heard = torch.fft.irfft(heard)[:, :SAMPLES]
@@ -155,7 +159,7 @@ class Studio:
         place = torch.arange(SAMPLES) * log_uniform(0.6, 1.6, clips, 1)
         index = place.long() + torch.randint(len(self.speech) - 2 * SAMPLES, (clips, 1))
         voice = torch.lerp(self.speech[index], self.speech[index + 1], place.frac())
-        return voice * gain(uniform(-22, 4, clips, 1)) * sometimes(0.17, clips, 1)
+        return voice * gain(uniform(-20, 8, clips, 1))
 
     def metronome(self, clips: int) -> Tensor:
         """Wooden ticks and electronic beeps."""

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from museagent.audio import spectrum
 from museagent.audio.engines import BUILTIN_MODEL, open_network
-from museagent.audio.windows import PEDAL
+from museagent.audio.windows import PEDAL, THRESHOLD
 from museagent.score import PlayedNote
 
 FRAME_S = spectrum.HOP / spectrum.SAMPLE_RATE
@@ -27,7 +27,6 @@ class Builtin:
     sample_rate = spectrum.SAMPLE_RATE
     window = 1200 * spectrum.HOP
     margin = _MARGIN_FRAMES * spectrum.HOP
-    threshold = 0.5
 
     def __init__(self, loud_rms: float) -> None:
         self._gain = np.float32(spectrum.LOUD_RMS / loud_rms)
@@ -35,10 +34,10 @@ class Builtin:
     def hear(self, samples: np.ndarray) -> list[PlayedNote]:
         samples = np.pad(samples * self._gain, (0, -len(samples) % (_FRAME_MULTIPLE * spectrum.HOP)))
         keys, pedal = _network(BUILTIN_MODEL).run(None, {"spectra": spectrum.spectra(samples)[None]})
-        return [*read_keys(keys[0], self.threshold), *read_pedal(pedal[0])]
+        return [*read_keys(keys[0]), *read_pedal(pedal[0])]
 
 
-def read_keys(outputs: np.ndarray, threshold: float) -> Iterator[PlayedNote]:
+def read_keys(outputs: np.ndarray) -> Iterator[PlayedNote]:
     """A note or trace at each peak of a key's strike probability, lasting while the key is down.
 
     `outputs` is (4, frame, key): the logits of a strike and of the key being down, the strike's time in frames from
@@ -48,7 +47,7 @@ def read_keys(outputs: np.ndarray, threshold: float) -> Iterator[PlayedNote]:
     for key, (strike, down) in enumerate(zip(expit(strikes), expit(downs) > _KEY_DOWN, strict=True)):
         pitch = spectrum.LOWEST_KEY + key
         peaks = _peaks(strike)
-        stops = np.union1d(np.flatnonzero(~down), [*peaks[strike[peaks] >= threshold], len(down)])
+        stops = np.union1d(np.flatnonzero(~down), [*peaks[strike[peaks] >= THRESHOLD], len(down)])
         for frame in peaks:
             near = slice(max(0, frame - 1), frame + 2)
             times = np.arange(len(strike))[near] + shifts[key, near]

@@ -6,7 +6,7 @@ from math import ceil
 
 from museagent.audio.recording import Recording
 from museagent.audio.survey import Survey
-from museagent.audio.windows import PEDAL, Engine, stitch, windows
+from museagent.audio.windows import PEDAL, THRESHOLD, Engine, stitch, windows
 from museagent.score import Pedal, Performance, PlayedNote
 
 IN_TUNE_CENTS = 8
@@ -45,9 +45,7 @@ class Listener:
         return [replace(event, onset=event.onset * stretch, offset=event.offset * stretch) for event in events]
 
 
-def performance_of(
-    events: Sequence[PlayedNote], threshold: float, seconds: float, warnings: tuple[str, ...]
-) -> Performance:
+def performance_of(events: Sequence[PlayedNote], seconds: float, warnings: tuple[str, ...]) -> Performance:
     """Notes, pedals and traces, all within the recording, with no key down twice at once."""
     notes, pedals, faint = [], [], []
     next_strike: dict[int, float] = {}
@@ -56,8 +54,8 @@ def performance_of(
         offset = round(min(max(event.offset, onset + SHORTEST_S), next_strike.get(event.pitch, seconds)), 4)
         if offset <= onset:
             continue
-        note = PlayedNote(onset, offset, event.pitch, event.velocity, round(event.confidence, 3))
-        if event.confidence >= threshold:
+        note = PlayedNote(onset, offset, event.pitch, event.velocity, round(event.confidence, 4))
+        if event.confidence >= THRESHOLD:
             next_strike[event.pitch] = onset
             if event.pitch == PEDAL:
                 pedals.append(Pedal(onset, offset))

@@ -8,8 +8,11 @@ import numpy as np
 SAMPLE_RATE = 16_000
 FRAME = 8000  # samples
 SHARPEST_CENTS = 35  # neglected pianos sink, so a quarter-tone is taken as flat; the flattest is 100 below this
-_PARTIALS_HZ = (130, 1300)  # above the mains hum, and below the partials that stiff strings make sharp
+_PARTIALS_HZ = (130, 2700)  # above the mains hum, and below the keys that tuners stretch the most
 _AGREEMENT = 0.2  # the least, from 0 to 1, at which the peaks are taken to share a tuning
+_SPAN = 11  # frames over which a passage's agreement is taken
+_SPAN_AGREEMENT = 0.4
+_BEYOND_CHANCE = 6  # Rayleigh's statistic, which peaks at random pitches pass once in 400 times
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,22 +20,30 @@ class Survey:
     seconds: float
     loud_rms: float  # the level of the loud passages
     cents: float  # from A = 440 Hz; 0 if the sound has no tuning
+    tuned: bool  # some passage keeps to one tuning, as speech and noise do not
 
 
 def survey(blocks: Iterable[np.ndarray]) -> Survey:
     """`blocks` are at `SAMPLE_RATE`, and best a whole number of frames long."""
-    levels, count, direction, weight = [], 0, 0j, 0.0
+    levels, directions, weights, squares, count = [], [], [], [], 0
     for block in blocks:
         count += len(block)
         for frame in np.pad(block.astype(float), (0, -len(block) % FRAME)).reshape(-1, FRAME):
             levels.append(frame.std())
             hertz, sizes = _peaks(frame)
-            direction += np.sum(sizes * np.exp(2j * np.pi * 12 * np.log2(hertz / 440)))
-            weight += sizes.sum()
-    cents = 0.0
-    if abs(direction) > _AGREEMENT * weight:
+            directions.append(np.sum(sizes * np.exp(2j * np.pi * 12 * np.log2(hertz / 440))))
+            weights.append(sizes.sum())
+            squares.append(sizes @ sizes)
+    pull = np.abs(_span_sums(directions))
+    tuned = (pull > _SPAN_AGREEMENT * _span_sums(weights)) & (pull**2 > _BEYOND_CHANCE * _span_sums(squares))
+    direction, cents = np.array(directions)[tuned].sum(), 0.0
+    if abs(direction) > _AGREEMENT * np.array(weights)[tuned].sum():
         cents = SHARPEST_CENTS - (SHARPEST_CENTS - 100 * float(np.angle(direction)) / (2 * np.pi)) % 100
-    return Survey(count / SAMPLE_RATE, _loud_level(np.array(levels)), cents)
+    return Survey(count / SAMPLE_RATE, _loud_level(np.array(levels)), cents, bool(tuned.any()))
+
+
+def _span_sums(values: list[complex]) -> np.ndarray:
+    return np.convolve(np.pad(values, _SPAN // 2), np.ones(_SPAN), "valid")
 
 
 def _loud_level(levels: np.ndarray) -> float:

@@ -1,8 +1,6 @@
-"""From a file to a performance: survey it, bring it to concert pitch, listen, and sort what was heard."""
+"""From a file to a performance: survey it, listen, and refuse what is not piano playing."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -12,7 +10,6 @@ from museagent.errors import FileError
 from museagent.score import Performance
 
 SILENT_RMS = 3e-5  # about the last bit of a 16-bit file
-FEWEST_SURE_NOTES = 1
 NOTABLE_CENTS = 25
 
 
@@ -25,6 +22,7 @@ def transcribe(
     """
     from museagent.audio import survey
     from museagent.audio.builtin import Builtin
+    from museagent.audio.evidence import Playing
     from museagent.audio.listening import Listener, performance_of
 
     name = chosen_engine(engine)
@@ -32,11 +30,22 @@ def transcribe(
     found = survey.survey(recording.blocks(survey.SAMPLE_RATE))
     if found.loud_rms < SILENT_RMS:
         raise FileError(path, "the recording is silent; check the microphone")
+
     listener = Listener(recording, found)
-    if name == "transkun":
+    events = listener.listen(Builtin(found.loud_rms), progress) if found.tuned else []
+    playing = Playing(events)
+    if name == "transkun" and playing.heard:
         from museagent.audio.transkun.engine import load
 
-        events = listener.listen(load(), progress)
-    else:
-        events = listener.listen(Builtin(found.loud_rms), progress)
-    return performance_of(events, 0.5, found.seconds, recording.warnings)
+        events = listener.listen(load(), progress, playing.within)
+
+    performance = performance_of(playing.only(events), found.seconds, (*recording.warnings, *_tuning(found.cents)))
+    if not performance.notes:
+        raise FileError(path, "no piano playing was heard, only speech, noise or some other sound")
+    return performance
+
+
+def _tuning(cents: float) -> Sequence[str]:
+    if abs(cents) < NOTABLE_CENTS:
+        return ()
+    return (f"the piano is about {abs(cents):.0f} cents {'flat' if cents < 0 else 'sharp'}, which was allowed for",)

@@ -10,6 +10,7 @@ import numpy as np
 from museagent.score import PlayedNote
 
 PEDAL = 0  # the pitch under which engines report the sustaining pedal
+THRESHOLD = 0.5  # the confidence from which an event is a note, and below which it is a trace
 SAME_STRIKE_S = 0.04  # two windows may time one strike this far apart
 _AT_EDGE_S = 0.25
 
@@ -18,7 +19,6 @@ class Engine(Protocol):
     sample_rate: int
     window: int  # samples heard at once
     margin: int  # samples at each end that only give context
-    threshold: float  # the confidence from which an event is a note
 
     def hear(self, samples: np.ndarray) -> list[PlayedNote]:
         """Notes, pedals and faint traces, timed from the window's start. What is already sounding starts there."""
@@ -61,10 +61,10 @@ def stitch(heard: Iterable[tuple[float, list[PlayedNote]]], engine: Engine) -> l
                 kept[position] = replace(kept[position], offset=placed.offset)
             elif kept and placed.onset - kept[-1].onset < SAME_STRIKE_S:
                 position -= 1
-                if placed.confidence >= min(kept[-1].confidence, engine.threshold):
+                if placed.confidence >= min(kept[-1].confidence, THRESHOLD):
                     kept[-1] = placed
             else:
                 kept.append(placed)
-            if event.offset > window_s - _AT_EDGE_S and kept[position].confidence >= engine.threshold:
+            if event.offset > window_s - _AT_EDGE_S and kept[position].confidence >= THRESHOLD:
                 unfinished[event.pitch] = position
     return sorted((event for kept in by_pitch.values() for event in kept), key=lambda event: (event.onset, event.pitch))

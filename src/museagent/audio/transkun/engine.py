@@ -21,10 +21,10 @@ from museagent.audio.transkun.model import (
     TABLES_FILE,
     converted_model,
 )
-from museagent.audio.windows import PEDAL
+from museagent.audio.windows import PEDAL, THRESHOLD
 from museagent.score import PlayedNote
 
-FAINTEST = 0.02  # the least probability that is kept as a trace
+FAINTEST = 0.001  # the least probability that is kept as a trace
 _NEAR = 2  # frames either side that count as the same strike
 _MEL_FLOOR = 1e-5
 
@@ -35,7 +35,6 @@ class Transkun:
     sample_rate = SAMPLE_RATE
     window = (FRAMES - 1) * HOP
     margin = 43 * HOP
-    threshold = 0.5
 
     def __init__(self, folder: Path) -> None:
         self._network = open_network(folder / NETWORK_FILE)
@@ -79,13 +78,13 @@ class Transkun:
         probabilities, ends = strike_probabilities(scores)
         strikes = []
         for begin, end in best_intervals(scores):
-            strikes.append((begin, end, float(np.clip(probabilities[_near(begin)].sum(), self.threshold, 1))))
+            strikes.append((begin, end, float(np.clip(probabilities[_near(begin)].sum(), THRESHOLD, 1))))
         for begin, _, _ in strikes:
             probabilities[_near(begin)] = 0
         while probabilities.max() >= FAINTEST / 2:
             begin = int(probabilities.argmax())
             if (confidence := float(probabilities[_near(begin)].sum())) >= FAINTEST:
-                strikes.append((begin, int(ends[begin]), min(confidence, 0.98 * self.threshold)))
+                strikes.append((begin, int(ends[begin]), min(confidence, 0.98 * THRESHOLD)))
             probabilities[_near(begin)] = 0
         return strikes
 
