@@ -33,7 +33,7 @@ STROKE = np.dtype([("time", "<f4"), ("pitch", "u1"), ("bar", "<u4")])
 SPOT = np.dtype([("bar", "<u4"), ("staff", "<u2"), ("box", "<f2", 4)])
 BAR = np.dtype([("number", "<i4"), ("file", "<u4"), ("page", "<u4"), ("line", "<u4"), ("box", "<f4", 4)])
 
-_SURE_CONFIDENCE = 0.8
+_SURE_CONFIDENCE = 0.9
 _NO_BOX = (0.0, 0.0, 0.0, 0.0)
 
 Label = tuple[str, int, int]  # a word, and the bar's position and the staff where it stands
@@ -90,7 +90,7 @@ def extract(score: Score, key: Tonality | None, *, harmony: bool = True) -> Trac
     for line in (*tunes, *others):
         for timed, following in zip(line, (*line[1:], None), strict=True):
             place, fifths = timed.note.place, Tone.of(timed.sounding).fifths
-            doubted = score.bars[timed.bar_index].doubtful or (place and place.confidence < _SURE_CONFIDENCE)
+            doubted = place and place.confidence < _SURE_CONFIDENCE
             spacing = following.start - timed.start if following else timed.duration
             times = duration_code(timed.duration), DOUBTED if doubted else SURE, duration_code(spacing)
             rows.append((_midi(timed), *times, fifths_code(fifths - tonic), fifths_code(fifths)))
