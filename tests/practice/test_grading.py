@@ -214,3 +214,10 @@ def test_mistakes_planted_in_real_performances_are_found(shared):
     figures = measure_planted_notes(aligned_performances(shared, "K331.*p0[123]"))["planted notes"]
     assert figures["count"] > 60
     assert figures["f1"] > 95
+
+
+def test_a_badly_heard_take_is_unsure_rather_than_wrong():
+    heard = tuple(replace(note, confidence=0.6) for note in take(SCORE).notes if note.pitch != 76)
+    grading = grade_performance(SCORE, Performance(heard), from_sound=True)
+    assert (errors(grading), grading.attempts_at(3)[0].status) == ([], "unsure")
+    assert "hard to hear" in grading.warnings[0]

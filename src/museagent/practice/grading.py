@@ -38,7 +38,8 @@ def grade_performance(
     assignment = assignment or Assignment()
     assigned = check_assignment(score, assignment)
     playing = Playing(align(chart_score(score, part=assignment.part), performance, assigned=assigned), assignment)
-    pitches = check_pitches(playing, Hearing(performance, from_sound=from_sound))
+    hearing = Hearing(performance, from_sound=from_sound)
+    pitches = check_pitches(playing, hearing)
     pulses = [Pulse(playing, run) for run in range(len(playing.runs))]
     tempo = check_tempo(playing, pulses, reference)
     rhythm = [*check_rhythm(playing, pulses), *tempo.misread_values]
@@ -64,7 +65,7 @@ def grade_performance(
             beat=tempo.beat,
             target_source=tempo.source,
             shift=playing.alignment.shift,
-            warnings=(*performance.warnings, *_warnings(playing, outside)),
+            warnings=(*performance.warnings, *_warnings(playing, hearing, outside)),
         )
     )
 
@@ -115,8 +116,10 @@ def _with_ids(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(named)
 
 
-def _warnings(playing: Playing, outside: int) -> list[str]:
+def _warnings(playing: Playing, hearing: Hearing, outside: int) -> list[str]:
     warnings = []
+    if hearing.is_poor:
+        warnings.append("many notes were hard to hear, so few errors are certain; record closer, or use Transkun")
     if shift := playing.alignment.shift:
         size = {1: "a semitone", 12: "an octave", 24: "two octaves"}.get(abs(shift), f"{abs(shift)} semitones")
         warnings.append(

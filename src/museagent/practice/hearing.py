@@ -16,6 +16,7 @@ CLEAR_TRACE = 0.002  # tiny, but the score says that the note is there, and keys
 STRONG_TRACE = 0.1
 PARTIALS = (12, 19, 24, 28, 31)  # semitones above a note at which its overtones lie
 GHOST_SECONDS = 0.15
+POOR_CONFIDENCE = 0.8  # where a quarter of the notes are less sure than this, only the surest can be errors
 SILENT_VELOCITY = 8  # a key pressed so slowly that its hammer does not reach the string
 SOFT_BELOW_USUAL_VELOCITY = 35
 
@@ -32,6 +33,9 @@ class Hearing:
         confidences = sorted(note.confidence for note in self._notes)
         self._ghostly = min(confidences[len(confidences) // 40], 0.97)
         self._doubtful = min(confidences[len(confidences) // 25], 0.98)
+        self.is_poor = from_sound and confidences[len(confidences) // 4] < POOR_CONFIDENCE
+        if self.is_poor:
+            self._ghostly, self._doubtful = confidences[len(confidences) // 4], confidences[len(confidences) * 3 // 4]
 
     def of_missing(self, pitch: int, time: float) -> Verdict:
         if not self._from_sound:
@@ -39,7 +43,7 @@ class Hearing:
         trace = self._trace(pitch, time)
         if trace >= CLEAR_TRACE or any(note.pitch == pitch for note in _around(self._notes, time, REPEAT_SECONDS)):
             return "forgiven"
-        return "unsure" if trace else "error"
+        return "unsure" if trace or self.is_poor else "error"
 
     def of_extra(self, note: PlayedNote) -> Verdict:
         if not self._from_sound:
@@ -53,7 +57,7 @@ class Hearing:
         if not self._from_sound or self._trace(meant, note.onset) >= STRONG_TRACE:
             alone = self.of_extra(note)
             return "unsure" if self._from_sound and alone == "error" and note.pitch - meant in PARTIALS else alone
-        return "unsure" if note.confidence < min(self._ghostly, 0.7) else "error"
+        return "unsure" if note.confidence < (self._doubtful if self.is_poor else min(self._ghostly, 0.7)) else "error"
 
     def _trace(self, pitch: int, time: float) -> float:
         return max((n.confidence for n in _around(self._faint, time, TRACE_SECONDS) if n.pitch == pitch), default=0.0)

@@ -9,6 +9,7 @@ from museagent.score import Score
 
 SURE_CONFIDENCE = 0.8
 SURE_CONFIDENCE_IF_REPEATED = 0.93  # a misreading shows on every pass, where a slip seldom does
+SURE_BAR_CONFIDENCE = 0.7  # below this, any error in the bar is in doubt
 MISREAD = "the page may have been misread here"
 
 _TIMING: tuple[Kind, ...] = ("rhythm", "hesitation", "unsteady", "tempo", "uneven", "together")
@@ -35,6 +36,8 @@ def _is_doubtful(score: Score, finding: Finding, repeated: bool) -> bool:
     bar = score.bars[finding.bar_index]
     leads_in = finding.kind == "hesitation" and finding.beat == 1 and finding.bar_index > 0
     if bar.doubtful or (leads_in and score.bars[finding.bar_index - 1].doubtful):
+        return True
+    if bar.place and bar.place.confidence < SURE_BAR_CONFIDENCE:
         return True
     places = [note.place for chord in bar.chords for note in chord.notes if note.id in finding.score_ids]
     if finding.kind not in ("wrong", "missing"):  # a note or a value that the reader overlooked has no confidence
