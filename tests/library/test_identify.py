@@ -86,7 +86,7 @@ def test_the_agent_searches_and_identifies(library, tmp_path):
         ("Do I have anything in G major?", [], "twinkle.abc"),
         ("Find the song with the words how I wonder", [], "twinkle.abc"),
         ("Is Für Elise in my library?", [], "elise.abc"),
-        ("Identify this piece", [take], "elise.abc"),
+        ("Is this in my library?", [take], "elise.abc"),
         ("Find passages like this in my library", [take], "elise.abc"),
     ]:
         reply = ask(question, files)

@@ -104,9 +104,8 @@ def _asks_to_search(question: Question, has_music: bool) -> float:
         return 0.0
     if question.says(rf"{_LIBRARY}|{_OWN} (?:any|an?|some)\w*"):
         return _CERTAIN
-    asked = question.says(
-        rf"(?:{_SEEK})(?: me)?(?: an?| some| any| all)?(?: \w+){{0,2}}(?<! this)(?<! the) (?:{_WORKS})"
-    )
+    other = r"(?<! this)(?<! the)" if has_music else r"(?<! this)"
+    asked = question.says(rf"(?:{_SEEK})(?: me)?(?: an?| some| any| all)?(?: \w+){{0,2}}{other} (?:{_WORKS})")
     which = question.says(r"(?:which|what) (?:pieces|songs|scores|works) (?!did|was|were|mean)\w+")
     if asked or which:
         return _CERTAIN if not has_music or not question.points_at_music else 0.0
