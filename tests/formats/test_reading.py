@@ -40,6 +40,11 @@ def test_kern_with_a_split_spine():
     assert [bar.number for bar in score.bars] == [0, 1, 2]
 
 
+def test_a_kern_line_break_belongs_to_the_next_bar():
+    score = parse_score("**kern\n=1\n1c\n!!LO:LB:g=original\n=2\n1d\n=3\n!!pagebreak:original\n1e\n==\n*-", "krn")
+    assert [bar.starts for bar in score.bars] == [None, "line", "page"]
+
+
 def measures(*bars):
     body = "".join(f'<measure number="{number}">{content}</measure>' for number, content in bars)
     return f'<score-partwise><part id="P">{body}</part></score-partwise>'

@@ -13,8 +13,8 @@ from museagent.notate.search import Tuning, search
 from museagent.score import Meter, PlayedNote
 
 TUNING = Tuning()
-_CLUE_WEIGHTS = np.array([1.0, 0.0, 0.0])
-_RARITY = np.array([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0])  # of each of `METERS`
+_CLUE_WEIGHTS = np.array([6.9, 7.7, 0.7])
+_RARITY = np.array([-0.6, -0.6, -0.1, -0.2, 0.6, 0.3, 0.7])  # of each of `METERS`
 _LAGS = np.arange(2, 13)  # in beats
 
 

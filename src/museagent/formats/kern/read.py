@@ -59,8 +59,7 @@ class _Reader:
                 self._read_line(at, line)
             except (ValueError, ArithmeticError) as error:
                 raise FormatError(f"line {lines_before + at + 1} is damaged: {error}") from None
-        if not self.bar.chords:
-            self.draft.bars.pop()
+        del self.draft.bars[self.index + bool(self.bar.chords) :]
         self.bar.length = self._bar_length()
         for bar in self.draft.bars:
             bar.chords = mark_tuplets(sorted(bar.chords, key=lambda chord: (chord.staff, chord.voice)))
@@ -112,8 +111,9 @@ class _Reader:
             elif code == "OMD":
                 _add_words(self.bar, _tempo(value, self.now))
         elif found := re.match(r"!!(LO:[LP]B|linebreak|pagebreak)", line):
-            if self.index and not self.now:
-                self.bar.starts = "page" if found[1] in ("LO:PB", "pagebreak") else "line"
+            if self.index or self.now:
+                opening = draft.bar(self.index + bool(self.now))
+                opening.starts = "page" if found[1] in ("LO:PB", "pagebreak") else opening.starts or "line"
         elif found := re.match(r"!!LO:REH.*:t=([^:]*)", line):
             self.bar.marks.append(Mark("rehearsal", self.now, 1, html.unescape(found[1])))
         else:
