@@ -1,8 +1,10 @@
+import io
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from lxml import etree
+from PIL import Image
 
 from museagent.errors import MuseAgentError
 from museagent.web import guard
@@ -105,3 +107,17 @@ def test_jobs_can_be_cancelled_and_quick_ones_do_not_wait():
 
 def test_the_api_is_documented(client):
     assert "/api/scores/{score}/bars/{index}/corrections" in client.get("/api/openapi.json").json()["paths"]
+
+
+def test_pictures_are_pages_in_order_of_name_and_one_can_be_replaced(client):
+    def picture(name, width):
+        data = io.BytesIO()
+        Image.new("L", (width, 10)).save(data, Image.registered_extensions()[name[-4:]])
+        return name, data.getvalue()
+
+    score = client.post("/api/scores", files=[("files", picture(name, 10)) for name in ("p10.png", "p2.png")]).json()
+    assert score["files"] == ["p2.png", "p10.png"]
+    second = f"/api/scores/{score['id']}/files/1"
+    assert client.put(second, files={"file": ("broken.png", b"no picture")}).status_code == 400
+    assert client.put(second, files={"file": picture("better.jpg", 30)}).json()["files"] == ["p2.png", "p10.jpg"]
+    assert Image.open(io.BytesIO(client.get(f"{second}/pages/1").content)).width == 30

@@ -113,8 +113,9 @@ def bar_detail(score: Score, index: int) -> BarDetail:
 
 
 def cut(score: Score, bars: range) -> Score:
-    """Some bars to engrave. Only the opening of a score has its heading."""
+    """Some bars to engrave. Only the opening of a score has its heading, and the page marks doubts by itself."""
     part = excerpt(score, bars)
+    part = replace(part, bars=tuple(replace(bar, doubts=()) for bar in part.bars))
     return replace(part, title="", composer="", credits=()) if bars.start else part
 
 

@@ -151,7 +151,7 @@ async function load() {
 
 /** @param {BarDetail} bar */
 async function draw(bar) {
-  const width_mm = Math.min(200, Math.max(65, 35 + 3 * bar.items.length));
+  const width_mm = Math.min(200, Math.max(55, 32 + 2 * bar.items.length));
   const query = { first: barIndex(), last: barIndex(), width_mm, version: bar.version };
   const { picture, ratio, boxes } = await engraving(url(`/scores/${state.id}/engraving`, query));
   if (bar !== detail) return;

@@ -42,6 +42,7 @@ function lay() {
     library: tab === "library",
   };
   for (const [name, shown] of Object.entries(visible)) byId(name).hidden = !shown;
+  document.body.dataset.tab = tab;
   byId("welcome").textContent = WELCOMES[tab] ?? "";
   document.title = score ? `${score.title} · museagent` : "museagent";
 }

@@ -25,7 +25,7 @@ export class Surface {
   /** @param {Score} score */
   async show(score) {
     const { first, last, version, file, page } = this.sheet;
-    const width_mm = this.element.clientWidth < 440 ? 130 : 210;
+    const width_mm = this.element.clientWidth < 440 ? 130 : 190;
     const query = { first, last, version, width_mm, semitones: state.semitones, heading: true };
     const address =
       this.kind === "scan" ? pageUrl(score.id, score.stamp, file, page) : url(`/scores/${score.id}/engraving`, query);

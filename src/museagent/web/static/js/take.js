@@ -69,7 +69,7 @@ function findingRow(take, finding, at) {
     "li",
     { class: finding.dismissed ? "dismissed" : finding.is_error ? "error" : "quiet" },
     barLink(finding.bar, finding.bar_index),
-    h("span", {}, capital(finding.words)),
+    h("span", {}, capital(finding.words), finding.unsure && ". Unsure, so not counted"),
     button(finding.dismissed ? "Restore" : "Dismiss", toggle, { class: "link", id: `finding-${at}` }),
   );
 }

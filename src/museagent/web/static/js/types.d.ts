@@ -86,6 +86,7 @@ interface Finding {
   bar: number;
   bar_index: number;
   words: string;
+  unsure: string | null;
   dismissed: boolean;
   is_error: boolean;
 }
