@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 from museagent.score import BASS, TREBLE, Meter, Place
+from museagent.score.repeats import unfold
 from museagent.sheet.combine import combine
 from museagent.sheet.heading import read_heading
 from museagent.sheet.pieces import split_pieces
@@ -101,6 +102,15 @@ def test_an_octave_line_goes_on_to_the_next_system():
     first = system(quarters(2), meter=Meter(2, 4), stretches=[Stretch("octave", 8, 120, 0, 1)])
     score = combine([first, system(quarters(2), stretches=[Stretch("octave", 2, 7, 0)])])
     assert names(score, 0) + names(score, 1) == ["B4", "B5", "B5", "B4"]
+
+
+def test_repeat_signs_imply_the_ones_that_were_missed():
+    bars = [bar(note(5, 2), closes=kind) for kind in ("repeat_end", "single", "single", "final")]
+    for index, written in enumerate(bars):
+        written.left, written.right = 30 * index, 30 * index + 30
+    score = combine([system(*bars, meter=Meter(2, 4), stretches=[Stretch("volta", 90, 120, 0, 2)])])
+    assert unfold(score) == [0, 0, 1, 2, 1, 3]
+    assert score.bars[1].repeat_start
 
 
 def test_a_book_is_split_at_a_final_barline_and_a_new_meter():

@@ -15,6 +15,7 @@ from museagent.sheet.heading import read_heading
 from museagent.sheet.keys import find_keys
 from museagent.sheet.layout import lay_out
 from museagent.sheet.pitches import Speller
+from museagent.sheet.repeats import complete_repeats
 from museagent.sheet.spans import Anchors, endings_of, find_spans, octave_lines
 from museagent.sheet.timing import TimedBar, time_bars
 from museagent.sheet.voices import voice_bar
@@ -77,7 +78,13 @@ def combine(systems: list[WrittenSystem]) -> Score:
         [c for s in systems[: systems.index(lines[0].system) + 1] for c in s.heading]
     )
     return Score(
-        parts, _numbered(bars, printed), find_spans(anchors, octaves), title, composer, credits, tuple(warnings)
+        parts,
+        _numbered(complete_repeats(bars), printed),
+        find_spans(anchors, octaves),
+        title,
+        composer,
+        credits,
+        tuple(warnings),
     )
 
 

@@ -62,7 +62,7 @@ class Speller:
             return
         first = max(held, key=lambda earlier: earlier.tie)
         across_lines = opens_line and onset == 0  # old plates often leave out the second half of such a tie
-        if sqrt(first.tie * head.tied) > 0.3 or max(first.tie, head.tied) > (0.6 if across_lines else 0.9):
+        if sqrt(first.tie * head.tied) > 0.12 or max(first.tie, head.tied) > (0.3 if across_lines else 0.6):
             self.ties.add(first)
             self.tied.add(head)
             self.pitches[head] = self.pitches[first]

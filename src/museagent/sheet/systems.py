@@ -109,7 +109,10 @@ def find_barlines(system: System) -> list[Barline]:
         x = fmean(line.x for line in cluster.values())
         # A stem from one staff to the other looks the same, but touches a head.
         stem = any(abs(head.x - x) < 0.85 and head.confidence > 0.6 for head in heads)
-        if votes.total() > (0.85 if stem else 0.46) * count and x > system.left + 2:
+        if (
+            votes.total() > (0.85 if stem else 0.46 if set(votes) == {"single"} else 0.3) * count
+            and x > system.left + 2
+        ):
             xs = tuple(cluster[index].x if index in cluster else x for index in range(count))
             barlines.append(Barline(votes.most_common(1)[0][0], xs))
     if system.right - barlines[-1].xs[0] > 2.5:
