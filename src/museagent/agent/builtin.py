@@ -30,6 +30,11 @@ _THE_BAR_WHERE = re.compile(
     r"marked|in which) ([^,?]+)",
     re.I,
 )
+_PURPOSE = re.compile(
+    r"^for (?:the|my|our|an?) (?:catalog(?:ue)?|library|program(?:me)?|index|records?)\b"
+    r"[\w ]{0,12}?(?:[,:] | (?=I |we ))",
+    re.I,
+)
 _JOINT = re.compile(r"\? +(?=\w)|,? and (?:also )?|; ", re.I)
 _ABOUT_STATEMENTS = re.compile(
     r"\b(?:statements?|(?:is|are) (?:not )?(?:true|false|correct|incorrect|accurate))\b", re.I
@@ -55,6 +60,7 @@ class BuiltinController:
 
     def reply(self, question: Question, context: Context, focus: Focus) -> Reply:
         question = self._without_file_names(question, context)
+        question = replace(question, text=_PURPOSE.sub("", question.text))
         mended = replace(question, text=self.router.mended(question.text))
         if mended != question and self.router.recognised(question, has_music=context.has_music):
             mended = question  # "dolente" is no slip
@@ -92,6 +98,8 @@ class BuiltinController:
         for candidate in ranked:
             if candidate.score < least:
                 break
+            if candidate.score < CONFIDENT and context.recordings and candidate.profile.needs != "recording":
+                continue  # a bar of the score may be among the options by chance
             try:
                 step = self._step(candidate.profile.tool, question, focus)
                 reply = step and self._run(step, question, context)

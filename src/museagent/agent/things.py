@@ -30,6 +30,8 @@ def read_thing(question: Question) -> str | None:
     names = [
         _value_name(t.value) if t.kind == "value" else str(t.value) for t in question.terms if t.kind in THING_KINDS
     ]
+    if question.says("^(?:which|what) (?:chord|triad|interval|note)s? (?:do|does)"):
+        names = [name for name in names if name != "repeat"]  # the verb, and not the sign
     for words, name in (
         ("slow(?:s|ing)? down|gets? slower", "ritardando"),
         ("speed(?:s|ing)? up|gets? faster", "accelerando"),

@@ -135,6 +135,23 @@ _NUMERAL = rf"(?<![\w#']){_ROMAN}(?:/{_ROMAN})?(?![\w:'])(?!\.\w)"
 
 # Before places, which would take "1st note" or "bar 3/4" for their own.
 EARLY: tuple[Rule, ...] = (
+    rule(
+        r"\b(?:outside(?: of)?|out of|foreign to|not (?:in|part of|covered by)|(?:altered|differs?|different|departs?"
+        r"|deviates?|changed) from|(?:do|does)(?:n't| not) belong (?:to|in)) (?:the |its )?key(?: sig(?:nature)?)?\b"
+        r"(?! of\b| sig)|\b(?:chromatic|non-? ?diatonic|out-of-key) (?:notes?|pitch(?:es)?)\b",
+        lambda m: Term("subject", "chromatic note"),
+    ),
+    rule(
+        r"\bwritten for(?= (?:the |my )?(?:piano )?(?:left|right|[lr]\.?h\b))(?<!it written for)"
+        r"|(?:(?<=\bto )|(?<=\bI )|(?<=\bwe )|(?<=will ))pick(?:ing)? (?:it )?up(?: again)?(?= (?:from|at|in) )"
+        r"|\b(?:taking|with|considering) (?:all|both) (?:of )?(?:the )?(?:parts|hands|staves|voices)(?: together)?,",
+        lambda m: Term("filler", "_"),
+    ),
+    rule(
+        r"\b(?:this|the (?:whole|entire)) (?:sonata|sonatina|mazurka|waltz|nocturne|prelude|[eé]tude|minuet|lied)\b"
+        r"(?![- ]form| time| and)",
+        lambda m: Term("piece", "piece"),
+    ),
     rule(r"\b(\d{1,2}) ?/ ?(1|2|4|8|16|32|64)\b(?: time\b(?! sig))?", lambda m: Term("meter", (int(m[1]), int(m[2])))),
     rule(r"\b(\d{1,2})[- ](2|4|8|16) (?:time|meter|metre)\b", lambda m: Term("meter", (int(m[1]), int(m[2])))),
     rule(r"\bcut(?: common)? time\b|\bcut common\b|\balla breve\b|\bC\|", lambda m: Term("meter", (2, 2))),

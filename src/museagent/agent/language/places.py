@@ -75,7 +75,8 @@ PLACES: tuple[Rule, ...] = (
         lambda m: _bars(BarRange(0, int(m[1]))),
     ),
     rule(
-        r"\bbeats? (\d{1,2}(?:\.\d+)?)\b(?![/ ]?\d|\s*(?:and|to|-) ?(?:beat )?\d)",
+        r"\b(?:beats?|(?:(?<=on )|(?<=at )|(?<=\d, ))count) (\d{1,2}(?:\.\d+)?)\b"
+        r"(?![/ ]?\d|\s*(?:and|to|-) ?(?:beat )?\d)",
         lambda m: Term("beat", float(m[1])),
     ),
     rule(rf"(?P<between>\bbetween )?(?<![\w/.-])(?<!per )(?<!\ba )(?<!each ){_BAR} ?(?P<list>{_LIST})", _numbered),
@@ -92,8 +93,8 @@ PLACES: tuple[Rule, ...] = (
         _ordinal_bars,
     ),
     rule(
-        r"(?:\b(?:in|of|during|on)|(?<=note is)|(?<=pitch is)|(?<=notes are)) the (?:pick-? ?up|anacrusis"
-        r"|up-?beat)(?: bar| measure)?",
+        r"(?:\b(?:in|of|during|on)|(?<=note is)|(?<=pitch is)|(?<=notes are)) the (?:opening |initial |1st )?"
+        r"(?:pick-? ?up|anacrusis|up-?beat)(?: bar| measure)?",
         lambda m: _bars(BarRange(0, 0)),
     ),
     rule(
@@ -106,7 +107,7 @@ PLACES: tuple[Rule, ...] = (
         lambda m: Term("relative", -1),
     ),
     rule(
-        r"\b(?:this|that|these|those|the same) (?:same )?(?:bar|measure)s?\b"
+        r"(?<!one of )\b(?:this|that|these|those|the same) (?:same )?(?:bar|measure)s?\b"
         r"|(?<!\bis )(?<!\bare )(?<!\bwere )(?<!\bwas )\bthere(?=[ ?.!]*$)",
         lambda m: Term("relative", 0),
     ),

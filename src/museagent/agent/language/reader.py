@@ -26,6 +26,7 @@ _ASIDES: tuple[Rule, ...] = (
         r"\((?:use|using|e\.?g|for example|such as|answer|give|in |with |I, II|where|middle|scientific|if )[^()]*\)",
         lambda m: Term("aside", m[0]),
     ),
+    rule(r"\([^()]*\b(?:separately|individually)\)", lambda m: Term("aside", m[0].lower())),
     rule(
         r"\(?\b(?:excluding|ignoring|ignore|not counting|not including|without counting|leaving out|apart from"
         r"|other than|except|including|counting|regardless of|in any octave|disregarding)\b[^,;.?()]{0,60}?(?:\)"

@@ -12,7 +12,7 @@ from museagent.agent.question import Question
 from museagent.agent.staves import staff_label
 from museagent.agent.things import THING_KINDS, Thing, What, read_thing
 from museagent.agent.tool import Slot, tool
-from museagent.agent.tools.slots import Position, flag, word_of
+from museagent.agent.tools.slots import Position, word_of
 from museagent.agent.tools.tempo import LEVELS
 
 
@@ -91,7 +91,9 @@ Leave = Annotated[
 def count(
     passage: Passage,
     what: Countable,
-    distinct: Annotated[bool, flag("Count different ones.", "different")] = False,
+    distinct: Annotated[
+        bool, Slot("Count different ones.", lambda q: (q.has("different") and not q.says(r"separate\w*")) or None)
+    ] = False,
     by_bar: Annotated[
         bool, Slot("Count bars.", lambda q: q.says(r"(?:many|number of|count the) (?:\w+ )?(?:bars|measures)") or None)
     ] = False,
@@ -102,6 +104,8 @@ def count(
     """How many notes, chords, rests or signs there are. Each note of a chord counts; grace notes do not."""
     if what in ("sharp", "flat", "sharp, flat", "flat, sharp") and passage.all_bars and not by_bar:
         raise WrongTool("That asks about the key signature.")
+    if by_bar and (what == "repeat" or position):
+        raise WrongTool("That asks how long a stretch is.")
     noun, found = _countable(passage, what)
     if position and what == "notes":
         raise WrongTool("That asks about one chord.")

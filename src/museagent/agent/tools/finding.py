@@ -24,6 +24,13 @@ def _what_or_entry(question: Question) -> str | None:
     return read_thing(question) or ("notes" if question.has("enter") else None)
 
 
+def _tie_side(question: Question) -> str | None:
+    if question.says(r"(?:tied?|held) (?:over |across )?from|ties? (?:end|finish)\w*"):
+        return "end"
+    onward = r"tied (?:over |across )?(?:to|into) (?:an?|the) (?:next|following|later)|ties? (?:begin|start)\w*"
+    return "start" if question.says(onward) and not question.values("relative") else None
+
+
 def _edge(question: Question) -> int | None:
     return (
         next(iter(question.values("edge")), None)
@@ -95,6 +102,8 @@ InChord = Annotated[bool, Slot("Only in chords.", lambda q: q.has("chord", "simu
     "Should I speed up in bar 12?",
     "Bar 7 has no rests.",
     "Is anything accented?",
+    "Does a tie start in bar 4?",
+    "Is any note of bar 2 tied to the next note?",
     "What note is under the trill?",
     "Which note has the fermata over it?",
     "What is the symbol above the G in bar 3?",
@@ -138,6 +147,7 @@ def markings(
     every: Annotated[bool, Slot("", lambda question: not question.says("or"))] = False,
     polar: Annotated[bool, Slot("", lambda question: question.is_polar)] = False,
     symbol: Annotated[bool, flag("", "marking")] = False,
+    tie_side: Annotated[str | None, Slot("", _tie_side)] = None,
 ) -> Answer:
     """Which signs of a kind there are (dynamics, ornaments, accidentals...), or whether a sign or note is there."""
     thing = Thing.parse(what)
@@ -151,6 +161,8 @@ def markings(
     if several and not thing.tags and not present:
         raise WrongTool("That asks about a sequence.")
     found = thing.find(passage)
+    if tie_side and thing.signs == ("tie",):
+        found = [item for item in found if item.note and (item.note.tie if tie_side == "start" else item.note.tied)]
     if several and every and not all(replace(thing, pitches=(name,)).find(passage) for name in thing.pitches):
         found = []
     if throughout and found and thing.tags[:1] not in (("slur",), ("pedal",)) and found[0].chord:

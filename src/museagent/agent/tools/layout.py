@@ -50,6 +50,8 @@ Unit = Annotated[
     "How many full bars are there, not counting the pickup?",
     "How many bars are on the first page?",
     "How many bars are played if I take the repeats?",
+    "With every repeat, how many bars do I play?",
+    "How many bars is it with the repeats observed?",
     "Is the piece 32 bars long?",
     "Are there more than 50 bars?",
     "Does it have fewer than 20 measures?",
@@ -128,6 +130,8 @@ def pickup(
     length: Annotated[bool, flag("Ask for its length in beats.", "long", "count")] = False,
 ) -> Answer:
     """Whether the piece starts with a pickup, and how long that is."""
+    if passage.bar_indices[0] > 1:
+        raise WrongTool("That asks about a later bar.")
     first = passage.score.bars[0]
     evidence = passage.cite([(0, None)])
     if not (first.meter and first.length < first.meter.length and len(passage.score.bars) > 1):
@@ -136,6 +140,29 @@ def pickup(
     start = float(passage.beat_of(0, Fraction(0)))
     text = f"The piece starts with a pickup of {beats} beat{'s' * (beats > 1)}, on beat {start:.3g}."
     return Answer(text, float(beats) if length else not full, evidence, () if length else (start,))
+
+
+@tool(
+    "How many bars does the singer wait before coming in?",
+    "For how many bars is the left hand silent at the start?",
+    "How many bars of rest does the voice have at the beginning?",
+    "How many full bars does the violin rest at the start?",
+    "How many complete bars of rest come before the voice enters?",
+    "How many bars are there before the left hand comes in?",
+)
+def bars_before_entry(
+    passage: Passage, at_end: Annotated[bool, Slot("", lambda q: -1 in q.values("edge", "ordinal"))] = False
+) -> Answer:
+    """How many whole bars a hand or part rests for before its first note."""
+    if passage.all_staves or at_end:
+        raise WrongTool("Name the hand or part that comes in.")
+    if not (entry := next((event for event in passage.events if event.chord.notes), None)):
+        raise CannotAnswer(f"There are no notes in {passage.label}.")
+    bars = passage.score.bars
+    number = bars[entry.bar_index].number
+    count = len({bars[index].number for index in passage.bar_indices if 0 < bars[index].number < number})
+    text = f"{passage.label} rests for {counted(count, 'whole bar')}, and comes in at bar {number}"
+    return Answer(sentence(text), count, passage.evidence([entry.bar_index]))
 
 
 @tool(

@@ -21,6 +21,8 @@ _NICKNAMES = {0: "the same note", 1: "semitone", 2: "whole tone", 6: "tritone"}
     "What is the interval from the second note to the last note in bar 5?",
     "How many semitones apart are the last two notes of the right hand?",
     "What is the opening interval?",
+    "Two notes are played together at the start of bar 4. What is the interval?",
+    "What interval do the two notes that sound together in bar 2 make?",
     "What melodic interval does the piece start with?",
     "What are the intervals in bar 2?",
     "What is the interval between the two hands on beat 1 of bar 4?",

@@ -99,6 +99,11 @@ def by_staff(passage: Passage) -> list[Passage]:
     "What note comes first in the left hand?",
     "What pitch does the piece finish on?",
     "Is the opening note middle C?",
+    "Which keys go down in the left hand on beat 2 of bar 3?",
+    "What should I be playing on beat 1 of bar 7?",
+    "What is on beat 3 of bar 2?",
+    "I am starting from bar 9. What is my first note?",
+    "What does the voice sing in bar 3?",
 )
 def notes(
     passage: Passage,

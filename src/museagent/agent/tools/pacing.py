@@ -24,7 +24,7 @@ def _pace(question: Question) -> Pace | None:
     slow, fast = (
         Question(text).says(words)
         for words in (
-            r"slow\w*|drag\w*|lag\w*|behind|below|under|drops?",
+            r"slow\w*|drag\w*|lag\w*|sag\w*|slacken\w*|behind|below|under|drops?",
             r"fast\w*|quick\w*|rush\w*|hurr\w+|spe+d\w* up|accel\w+|ahead|above|exceed\w*",
         )
     )
@@ -124,6 +124,9 @@ def played_tempo(
     "In which bar is the performance slowest?",
     "Where did the tempo drop?",
     "Where am I rushing?",
+    "In which passage does my tempo sag?",
+    "Where does the pulse drag?",
+    "Where does the beat rush?",
     "Does the pianist slow down at the end?",
     "Is the ending played slower than the beginning?",
 )
@@ -180,17 +183,24 @@ def tempo_drift(
     "Measure 6 is as steady as the reference.",
     "Did I hold the tempo in bar 5?",
     "Which bar is the least steady?",
+    "Which bar has the most uneven rhythm?",
+    "One bar sounds uneven. Which is it?",
+    "Which of these bars is lumpy?",
+    "Where was my rhythm most uneven?",
     "Is the tempo of bar 4 stable compared with the reference?",
 )
 def steadiness(
     recording: Recording,
     unsteady: Annotated[bool, flag("", "unsteady")] = False,
-    locate: Annotated[bool, flag("List the unsteady bars.", "where")] = False,
+    locate: Annotated[
+        bool, Slot("List the unsteady bars.", lambda q: q.has("where") or q.says("which") or None)
+    ] = False,
     reference: Annotated[bool, Slot("", lambda question: question.says("reference"))] = False,
 ) -> Answer:
     """Whether the beat is steady in the recording, and where it is not."""
     attempts = recording.attempts(_grading(recording, reference))
-    shaky = [bar for bar in attempts if not bar.steady]
+    uneven = {(f.bar_index, f.attempt) for f in recording.findings("uneven", "rhythm") if f.counts and locate}
+    shaky = [bar for bar in attempts if not bar.steady or (bar.bar_index, bar.attempt) in uneven]
     numbers = frozenset(bar.bar for bar in shaky)
     steady = len(shaky) <= len(attempts) // 8
     text = f"The beat is {'steady' if steady else 'unsteady'} in {recording.label}"
@@ -200,13 +210,25 @@ def steadiness(
         else ""
     )
     evidence = recording.evidence(bar.bar_index for bar in shaky or attempts[:8])
+    if not locate and steady and len(drifting := _drifting(attempts)) > max(1, len(attempts) // 8):
+        text = f"The tempo does not hold in {recording.label}: it shifts in {bars_label(b.bar for b in drifting)}."
+        return Answer(text, unsteady, recording.evidence(bar.bar_index for bar in drifting), ("unsteady",))
     if locate:
-        worst = min(attempts, key=lambda bar: bar.eva_stability).bar
+        worst = min(shaky or attempts, key=lambda bar: bar.eva_stability).bar
         return Answer(f"{text}. The least steady is bar {worst}.", numbers, evidence, (worst,))
     return Answer(f"{text}.", steady != unsteady, evidence, ("steady" if steady else "unsteady",))
 
 
+def _drifting(attempts: list[BarGrade]) -> list[BarGrade]:
+    """The bars that are well off the usual tempo, where the score asks for no change."""
+    timed = [(bar, bar.tempo) for bar in attempts if bar.tempo and not bar.free_tempo]
+    usual = median(tempo for _, tempo in timed) if timed else 1.0
+    return [bar for bar, tempo in timed if abs(tempo / usual - 1) > OFF_TEMPO]
+
+
 def _fact(question: Question) -> str | None:
+    if question.has("wrong", "missing", "extra", "correct"):
+        return None
     if question.has("highest", "lowest"):
         return question.first_of("highest", "lowest")
     if question.says(r"pedal\w*"):

@@ -21,7 +21,7 @@ _KINDS: dict[str, tuple[str, tuple[str, ...], str]] = {
     "hesitation": (r"hesitat\w+|stop\w*|paus\w+|stall\w*|falter\w*", ("hesitation",), "hesitation"),
     "restart": (r"restart\w*|start\w* (?:again|over)|go back", ("restart",), "restart"),
     "together": (r"together|sync\w*|coordinat\w+", ("together",), "split chord"),
-    "uneven": (r"(?:un)?even(?:ly|ness)?", ("uneven",), "uneven run"),
+    "uneven": (r"(?:un)?even(?:ly|ness)?", ("uneven", "unsteady", "rhythm"), "uneven run"),
     "dynamics": (r"dynamics?|loud\w*|soft\w*|cresc\w*|dim\w*|forte", ("dynamics",), "dynamics slip"),
     "articulation": (r"articulat\w+|staccato|legato|slurs?", ("articulation",), "articulation slip"),
     "rhythm": (r"rhythm\w*|timing|counting|dotted", ("rhythm",), "rhythm mistake"),
@@ -36,13 +36,20 @@ _KINDS: dict[str, tuple[str, tuple[str, ...], str]] = {
         ("extra",),
         "extra note",
     ),
-    "wrong": (r"(?:wrong|incorrect|false) (?:notes?|keys?|pitch\w*)|instead", ("wrong",), "wrong note"),
+    "wrong": (
+        r"(?:wrong|incorrect|false|bum|dud) (?:notes?|keys?|pitch\w*)|instead|cl[ua]n[kg]ers?",
+        ("wrong",),
+        "wrong note",
+    ),
     "notes": (r"notes?|keys?|pitch\w*|accura\w+", NOTE_ERRORS, "note mistake"),
     "any": (r"", (*NOTE_ERRORS, "rhythm"), "mistake"),
 }
 
 
 def _kind(question: Question) -> str:
+    for term in question.terms:
+        if term.kind == "aside" and re.match(r"\(?(?:not|ex|ignor|without|leaving|apart|other|disreg)", term.value):
+            question = Question(question.text.replace(term.text, ""))
     kind = next((kind for kind, (words, _, _) in _KINDS.items() if question.says(words)), "any")
     whole = question.says(r"(?:all|every) (?:of )?(?:the )?(?:\w+ )?notes?") and not question.has("correct")
     return "missing" if kind == "notes" and whole else kind
@@ -151,6 +158,10 @@ def _wanted(question: Question) -> str | None:
     "Is the recording note-perfect?",
     "Was the left hand accurate in bars 5 to 8?",
     "Did I fumble anywhere?",
+    "I heard a wrong note. Which bar was it in?",
+    "Did the right hand leave anything out in bar 3?",
+    "How many notes did I drop in bars 1 to 8?",
+    "Tell me where I misread a note.",
 )
 def mistakes(
     recording: Recording,
@@ -269,6 +280,8 @@ def take_summary(recording: Recording) -> Answer:
     "Did I play the whole piece?",
     "Did I reach the end?",
     "Did I take the repeats?",
+    "Did I play the repeat at bar 8?",
+    "What is the last bar I reached?",
     "Does the performer observe the repeat?",
     "Did I play bar 20?",
     "Did I skip any bars?",
@@ -294,6 +307,8 @@ def bars_played(
             return Answer(str(error), False)
         raise
     passage = recording.passage
+    if about == "repeats" and passage.scope.bars:
+        return _repeat_taken(recording)
     if passage.scope.bars == (BarRange(-1, -1, True),) and about is None:  # "the last bar that I played"
         position = -1
     elif not passage.all_bars:
@@ -373,6 +388,25 @@ def progress(
         text += f" Wrong again and again: {bars_label(trouble)}."
     changed = [bar.bar_index for bar in take.grading.bars if bar.bar in (*change.fixed, *change.new)]
     return Answer(text, change.verdict == ("worse" if worse else "better"), recording.evidence(changed))
+
+
+def _repeat_taken(recording: Recording) -> Answer:
+    """Of the repeat at the bars that were named. "After bar 8" names the barline that closes bar 8."""
+    passage, named = recording.passage, recording.scope.bars[0]
+    bars = passage.score.bars
+    first = passage.bar_indices[0]
+    if named.last == -1 < named.first and not named.counted:
+        first = next((i for i, bar in enumerate(bars) if bar.number == named.first - 1), first)
+    again = {index for index, times in Counter(unfold(passage.score)).items() if times > 1}
+    end = next((index for index in range(first, len(bars)) if bars[index].repeat_times), None)
+    if end is None or not (first in again or bars[first].endings):
+        raise CannotAnswer(f"I find no repeat at bar {bars[first].number}.")
+    start = max(i for i in range(end + 1) if not i or bars[i].repeat_start or bars[i - 1].repeat_times)
+    section = [index for index in range(start, end + 1) if index in again]
+    played = Counter(bar.bar_index for bar in recording.grading.bars if bar.attempt)
+    taken = 2 * sum(played[index] > 1 for index in section) > len(section)
+    text = f"The repeat of {bars_label(bars[i].number for i in range(start, end + 1))} is {'not ' * (not taken)}taken."
+    return Answer(text, taken, recording.evidence([start, end]))
 
 
 def _about(question: Question) -> str | None:

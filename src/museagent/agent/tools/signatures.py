@@ -10,6 +10,7 @@ from museagent.agent.passage import Passage
 from museagent.agent.phrasing import bars_label, counted, length_name, listed
 from museagent.agent.question import Question
 from museagent.agent.tool import Slot, tool
+from museagent.agent.tools.pitch_sets import asks_for_played_signs
 from museagent.agent.tools.slots import Position, flag
 from museagent.score import Key, Meter, Moment, Score
 from museagent.score.lookup import key_at
@@ -169,9 +170,16 @@ def meter(
     "Which notes do I always play flat?",
 )
 def key_signature(
-    passage: Passage, wanted: Wanted = None, sign: Sign = None, count: Counting = False, position: Position = None
+    passage: Passage,
+    wanted: Wanted = None,
+    sign: Sign = None,
+    count: Counting = False,
+    position: Position = None,
+    of_notes: Annotated[bool, Slot("", lambda q: bool(asks_for_played_signs(q) and q.values("bars")))] = False,
 ) -> Answer:
     """The printed key signature, and where it changes."""
+    if of_notes:
+        raise WrongTool("That asks about the notes that are played.")
     score = passage.score
     staff = next((s for s in passage.staves if not score.part_of(s).transposition[1] % 12), passage.staves[0])
     if wanted:
