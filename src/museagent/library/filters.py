@@ -14,7 +14,7 @@ from museagent.theory.difficulty import LEVELS
 from museagent.theory.keys import Tonality
 from museagent.theory.tones import Tone
 
-_CLEFS = [Clef(sign, line) for sign in ("G", "F", "C") for line in range(1, 6)]  # type: ignore[arg-type]
+_CLEFS = [Clef(sign, line) for sign in ("G", "F", "C") for line in range(1, 6)]
 _USUAL_LINES = {"g": "2", "f": "4", "c": "3"}
 _NAMED_METERS = {"c": "4/4", "common": "4/4", "c|": "2/2", "cut": "2/2", "cut common": "2/2", "alla breve": "2/2"}
 _EASE = {"easy": (1, 4), "medium": (5, 6), "hard": (7, 10), "difficult": (7, 10)}

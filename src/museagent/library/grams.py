@@ -44,7 +44,7 @@ class Family:
         """From the first symbol of each run, the second of each, and so on."""
         if self.relative:
             columns = [(second - first) % (self.alphabet or 256) for first, second in pairwise(columns)]
-        return sum(map(mul, columns, _WEIGHTS)) % _MODULUS
+        return np.asarray(sum(map(mul, columns, _WEIGHTS))) % _MODULUS
 
     def text(self, codes: np.ndarray) -> str:
         codes = np.sort(codes)

@@ -1,5 +1,6 @@
 """Running one function over many jobs, here or on a Ray cluster, so that a job that crashes fails alone."""
 
+import logging
 import multiprocessing
 import os
 import threading
@@ -109,7 +110,7 @@ def _connected(address: str) -> Iterator[Any]:
         yield ray
         return
     try:
-        ray.init(address, log_to_driver=False, logging_level="ERROR")
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise MuseAgentError(f"no Ray cluster answers at {address}: {str(error).splitlines()[0]}") from error
     try:
