@@ -17,6 +17,7 @@ _CANDIDATES = 25
 _ENOUGH = 0.62  # of a description's weight, that an entry must account for
 _LEAD = 1.12  # how far the best option must be ahead of the next
 _UNKNOWN_WEIGHT = 4.0
+_UNANSWERED = 6.5  # the weight of a question's words that may go unaccounted for: more than any one word has
 _DYNAMICS = ("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")
 _OPPOSITES = [
     set(ideas(words))
@@ -37,7 +38,7 @@ _OPPOSITES = [
 _ASKS_FOR_TERM = re.compile(
     r"\b(?:called|known as|termed|(?:term|word|name|marking|direction|abbreviation|sign|symbol)s? (?:\w+ )?"
     r"(?:for|that|which|mean|describ|refer|tell|indicat|is|do|to"
-    r"|instruct|given|used)|do (?:you|we) call|name (?:of )?the)",
+    r"|instruct|given|used)|do (?:you|we) call|name (?:of )?the|which instrument)",
     re.I,
 )
 
@@ -95,8 +96,18 @@ def _described(question: str, subjects: Sequence[Entry]) -> Finding | None:
 def choose(question: str, options: Sequence[str], *, negated: bool = False) -> Finding | None:
     """The option that the question's entries describe, or whose own entry the question describes."""
     subjects = _subjects(question)
+    if found := _choose(question, options, _head(question, subjects), _rest(question, subjects), negated=negated):
+        return found
+    described = None if negated else _described(question, subjects)  # its subject may be described and not named
+    if not described or described.entries[0] in subjects:
+        return None
+    return _choose(question, options, described.entries[:1], set(), negated=False)
+
+
+def _choose(
+    question: str, options: Sequence[str], subjects: Sequence[Entry], rest: set[str], *, negated: bool
+) -> Finding | None:
     asked = set(ideas(question))
-    rest = _rest(question, subjects)
     offered = [set(ideas(option)) for option in options]
     shared = set.intersection(*offered)
     topics = [_entry_named(option, question) for option in options]
@@ -118,7 +129,8 @@ def choose(question: str, options: Sequence[str], *, negated: bool = False) -> F
                 + 0.8 * alike * (not rest - {"same", "equivalent", "similar", "synonym"})
             )
         elif topic:
-            score = float(len(subjects) == 1 and not own <= asked)  # another name for the subject
+            is_other_name = not own <= asked and own <= set(ideas("; ".join(topic.names)))
+            score = is_other_name * (2.0 if not rest else float(len(subjects) == 1))
         scores.append(score)
     order = sorted(range(len(options)), key=scores.__getitem__, reverse=not negated)
     best, second = scores[order[0]], scores[order[1]]
@@ -126,13 +138,32 @@ def choose(question: str, options: Sequence[str], *, negated: bool = False) -> F
         return None
     topic = topics[order[0]]
     cited = [topic, *subjects] if topic and (rest or not subjects) else subjects
+    if topic and subjects and _covered(asked, _all_ideas(topic)) < _covered(asked, _all_ideas(subjects[0])):
+        cited = sorted(cited, key=topic.__eq__)
+    known = set().union(*map(_all_ideas, cited), _topical(cited), offered[order[0]])
+    stated = offered[order[0]] <= set().union(*map(_all_ideas, subjects), _topical(subjects))
+    if not (negated or stated) and _weight(rest - known) > _UNANSWERED and _covered(rest, known) < 0.2:
+        return None  # it asks something of the subject that the entries do not speak of
     return Finding(tuple(dict.fromkeys(cited))[:2], choice=order[0])
+
+
+def _head(question: str, subjects: list[Entry]) -> list[Entry]:
+    """In "the top number of a time signature", the whole only says where to find the part."""
+    if len(subjects) == 2 and set(ideas(subjects[1].name)) <= _all_ideas(subjects[0]):
+        part, whole = ("|".join(re.escape(" ".join(plain_words(name))) for name in s.names) for s in subjects)
+        if re.search(rf"(?:{part}) (?:of|in) (?:an?|the) (?:{whole})", " ".join(plain_words(question))):
+            return subjects[:1]
+    return subjects
 
 
 def check(statement: str) -> tuple[Finding, bool | None] | None:
     """Whether the first entry named bears out the rest of a statement; None for a truth that it does not settle."""
     if not (subjects := _subjects(statement)):
         return None
+    named = named_in(statement)
+    two_names = len(named) == 2 and named[0][1] != named[1][1] and named[0][0] == named[1][0]
+    if two_names and _rest(statement, subjects) <= {"same", "thing"}:
+        return Finding((named[0][0],)), True
     for subject in subjects:
         claim = _rest(statement, [subject]) - {"false", "yes", "without", "not"}
         known = _all_ideas(subject)
@@ -227,9 +258,9 @@ def _support(option: set[str], subjects: Sequence[Entry], rest: set[str]) -> flo
 def _fit(wanted: set[str], entry: Entry) -> float:
     """How well an entry answers to a description: it accounts for all of it, and says little more."""
     known = _all_ideas(entry)
-    exactness = max(_covered(set(ideas(meaning)), wanted) for meaning in entry.meanings)
+    exactness = max(_covered(way, wanted) for way in _descriptions(entry))
     score = 0.7 * _covered(wanted, known) + 0.1 * _covered(wanted, _core(entry) | _topical([entry])) + 0.2 * exactness
-    score += 0.1 * max(_overlap(wanted - _topical([entry]), set(ideas(meaning))) for meaning in entry.meanings)
+    score += 0.1 * max(_overlap(wanted - _topical([entry]), way) for way in _descriptions(entry))
     score *= 0.9 if "very" in _core(entry) - wanted else 1
     return score * 0.6 ** _contradictions(wanted - {"different"}, known)
 
@@ -264,7 +295,7 @@ def _is_telling(name: tuple[str, ...]) -> bool:
 def _topical(entries: Iterable[Entry]) -> set[str]:
     return {idea for entry in entries for idea in ideas(entry.topic)} | {
         "note",
-        "score",
+        *ideas("score"),
         "speed",
         "dynamic",
         "italian",
@@ -275,6 +306,13 @@ def _topical(entries: Iterable[Entry]) -> set[str]:
 @cache
 def _core(entry: Entry) -> set[str]:
     return set(ideas("; ".join(entry.meanings)))
+
+
+@cache
+def _descriptions(entry: Entry) -> list[set[str]]:
+    """Each way to pick an entry out: by a meaning, by the look of its sign, or by a second sense."""
+    others = re.findall(r"(?:Its sign is|It is also|It hangs|It sits) [^.]{6,}", entry.note)
+    return [set(ideas(text.replace("above or below", ""))) for text in (*entry.meanings, *others)]
 
 
 @cache
@@ -306,7 +344,8 @@ def compare(question: str, options: Sequence[str]) -> Finding | None:
         return None
     named = [_entry_named(option, "") for option in options] or [entry for entry, _ in named_in(question)]
     levels = {entry: level for entry in named if entry and (level := _level(entry)) is not None}
-    if len(levels) < max(len(options), 2):
+    ranked = [option for option in options if not re.search(r"(?i)\b(?:same|equal\w*|neither|both)\b", option)]
+    if len(levels) < max(len(ranked), 2):
         return None
     order = sorted(levels, key=levels.__getitem__, reverse=bool(asked[1]))
     if re.search(r"\b(?:order|arrange|rank|sort)", question, re.I):

@@ -16,6 +16,7 @@ def plain_words(text: str) -> list[str]:
     """In lower case and the singular, without accents, in American spelling."""
     text = re.sub(r"\b[A-D](?:[-–][A-D]){2,}\b", lambda found: re.sub(r"\W", "", found[0]), text)  # A-B-A
     text = text.translate(_SYMBOLS).lower().replace("a(n)", "a")
+    text = re.sub(r"\b(off|down|up|back)[- ](?=beats?\b)|\b(note)[- ](?=heads?\b)", r"\1\2", text)
     if not text.isascii():
         text = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     return [_plain(word) for word in _WORD.findall(text.replace("'s ", " "))]

@@ -27,6 +27,12 @@ _LACKS_ITS_SCORE = re.compile(
     r"|form|texture|dynamic|rhythm|mode|chord|cadence|melody|mark\w*)s?(?<!ian mode)\W*",
     re.I,
 )
+_QUOTES_A_MARK = re.compile(r"\b(?:says|is marked|has the (?:word|marking))\b", re.I)
+_FRAGMENT = re.compile(
+    r"(?:put|transpose|rewrite)\b"
+    r"|(?:the )?(?:notes|chords|triads|sharps|flats) (?:in|on)\b(?!.*\b(?:is|are|include)\b)",
+    re.I,
+)
 _NEGATION = re.compile(r"\b(?:not|except)\b|n't\b", re.I)
 
 
@@ -42,6 +48,7 @@ def _wants_verdict(question: Question) -> bool:
     return (
         question.is_polar
         and not asks_which
+        and not _FRAGMENT.match(question.text)
         and (question.is_inverted or not question.text.endswith("?") or question.says("true|right|correct"))
     )
 
@@ -68,11 +75,14 @@ def _has_operands(question: Question) -> bool:
     """Whether it names particular notes or keys, so that no general entry would be its answer."""
     reading = read(question.text)
     names = (reading.text[m.start : m.end] for m in reading.mentions if m.kind in ("named", "note"))
+    if {"meter", "value"} <= {m.kind for m in reading.mentions}:  # a sum to be done
+        return True
     particular = [name for name in names if name != "f" and "middle" not in name.lower()]
     return (
         not question.choices
         and bool(particular)
         and not question.says(r"D\. ?[CS]|G\. ?P|[A-D][- ][A-D][- ][A-D]|sul|[CFG][- ]clef|German|tun\w+|440")
+        and not question.says(r"C with an? (?:\w+ )?(?:line|stroke|slash)")
     )
 
 
@@ -105,6 +115,7 @@ def _can_compute(question: Question, has_music: bool) -> float:
 
 def _can_quote(question: Question, has_music: bool) -> float:
     asks_meaning = bool(_ASKS_MEANING.search(question.text) and named_in(question.text))
+    asks_meaning |= not has_music and bool(_QUOTES_A_MARK.search(question.text) and named_in(question.text))
     if (not asks_meaning and (has_music or _ABOUT_THE_SCORE.search(question.text))) or _quoted(question) is None:
         return 0.0
     return _POSSIBLE if _LACKS_ITS_SCORE.fullmatch(question.text) else _LIKELY

@@ -163,7 +163,7 @@ def key_of_chord(givens: Givens) -> Fact:
     "What is the Roman numeral of an E minor chord in G major?",
 )
 def describe_chord(givens: Givens) -> Fact:
-    require(not givens.asks_for("key|scale|mode|clef|instrument"))
+    require(not givens.asks_for("key|scale|mode|clef|instrument") and not givens.says("key signature"))
     if givens.says(r"or\b"):
         givens.drop("kind", "major", "minor", "diminished", "augmented")
     chord, key, by_notes = given_chord(givens)
@@ -264,6 +264,26 @@ def inversion_and_figures(givens: Givens) -> Fact:
     return fact(text, values.pop(lead), *values)
 
 
+@calculation("How many inversions has a triad?")
+def count_inversions(givens: Givens) -> Fact:
+    require(givens.has("invert") and givens.says(r"many (?:\w+ )?inversions") and not givens.says("including"))
+    givens.drop("inversion", 0)
+    seventh, quality = bool(givens.every("seventh")), givens.maybe("kind")
+    require(quality in QUALITIES or seventh or givens.says("triad"))
+    size = 4 if seventh else len(QUALITIES[quality or "major"])
+    return fact(f"A chord of {size} notes has {size - 1} inversions, besides root position.", size - 1)
+
+
+@calculation("In G major, how is B7 labelled when it goes to E minor?")
+def label_by_goal(givens: Givens) -> Fact:
+    givens.need("numeral")
+    givens.has("resolve", "secondary", "transpose")
+    require(givens.take("named", before=r"(?:(?:go|mov|lead|resolv)\w* to|followed by) "))
+    chord, key, by_notes = given_chord(givens)
+    require(key)
+    return chord_fact(givens, chord, key, by_notes=by_notes)
+
+
 @calculation("Which intervals make up a diminished triad?")
 def chord_construction(givens: Givens) -> Fact:
     givens.need("chord")
@@ -271,7 +291,7 @@ def chord_construction(givens: Givens) -> Fact:
     require((quality := givens.one("kind")) in QUALITIES)
     if givens.has("count") and givens.has("note"):
         return fact(f"{article(quality)} chord has {len(QUALITIES[quality])} notes.", len(QUALITIES[quality]))
-    givens.need("interval", "semitones")
+    require(givens.has("interval", "semitones") or givens.says("built|stack|constructed"))
     return _construction(givens, quality)
 
 

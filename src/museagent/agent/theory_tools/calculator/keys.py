@@ -15,6 +15,37 @@ def given_key(givens: Givens) -> Tonality:
     return Tonality(givens.one("note").tone, "minor" if givens.says(r"(?:relative|parallel) major") else "major")
 
 
+@calculation("Do B minor and D major have the same key signature?")
+def same_signature(givens: Givens) -> Fact:
+    require(givens.has("equal") and givens.has("signature") and not givens.has("count"))
+    require(len(named := givens.every("named")) == 2 and all(each.kind in MODE_FIFTHS for each in named))
+    first, second = (Tonality(each.tone, each.kind) for each in named)
+    text = listed(f"{key} has {signature_name(key.fifths)}" for key in (first, second))
+    return fact(f"{text}.", first.fifths == second.fifths)
+
+
+@calculation("Which is more distant from G major, D major or E flat major?")
+def distant_key(givens: Givens) -> Fact:
+    givens.need("distant")
+    givens.has("largest", "missing", "related")
+    require(home := givens.take("named", before=r"(?:from|to) (?:the key of )?"))
+    named = [home, *givens.every("named")]
+    require(len(named) > 2 and all(each.kind in MODE_FIFTHS for each in named))
+    start, *keys = (Tonality(each.tone, each.kind) for each in named)
+    steps = {key: abs((key.fifths - start.fifths + 6) % 12 - 6) for key in keys}
+    far, other, *_ = *sorted(steps, key=steps.__getitem__, reverse=True), start
+    require(steps[far] > steps.get(other, 0))
+    return fact(f"{far} is the furthest from {start}: {steps[far]} steps round the circle of fifths.", far)
+
+
+@calculation("A tune has one flat and many C sharps. Which key is it in?")
+def key_of_leading_tone(givens: Givens) -> Fact:
+    require(givens.asks_for("key") and givens.says(r"lots? of|many|frequent|keeps?|throughout|accidental|often"))
+    key = Tonality.of_signature(givens.one("signature"), "minor")
+    require(givens.one("note").tone.fifths == key.tonic.fifths + 5)
+    return fact(f"Probably {key}: it has {signature_name(key.fifths)}, and that note is its leading tone.", key)
+
+
 @calculation("What is the relative minor of E flat major?", "Which major key has the same signature as F sharp minor?")
 def relative_key(givens: Givens) -> Fact:
     asked = givens.take("kind", before="relative ")

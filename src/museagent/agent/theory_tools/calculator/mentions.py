@@ -63,6 +63,9 @@ class Reading:
 def normalised(text: str) -> str:
     text = re.sub(r"(?<=\d)(?=[½¼¾])", " ", text).replace("♩", " crotchet ").replace("♪", " quaver ")
     text = digits(tidy(text).replace("\u2044", "/").replace("_", " ").replace("a(n)", "an"))
+    text = re.sub(r"\b([B-G][- ](?:sharp|flat|natural)|(?<=\w )A[- ](?:sharp|flat|natural))s\b", r"\1", text)
+    text = re.sub(r"(?i)\b(eighth|sixteenth)s\b", lambda found: f"{digits(found[1])}s", text)
+    text = re.sub(r"(?i)\(?\b(?:bass|lowest|bottom)(?: note)? 1st\)?|(?-i: an?) ?(?:\.{2,}|…)\W*$", "", text)
     return re.sub(r"(?<![\w'])[\"']|[\"'](?!\w)", "", text)
 
 
@@ -166,7 +169,9 @@ def _is_article(found: _Found, setting: _Setting) -> bool:
         return not (setting.before(found, r"\b(?:an|the|key of|note) ") or re.match(p.AFTER_THE_KEY_A, rest))
     if setting.terse:
         return not re.match(rf" (?:(?i:{p.KIND}|sharp|flat|natural|double)|[A-G][#b]?\d?\b)", rest)
-    return not re.match(rf"(?i: (?:{p.KIND})(?! key\b)| (?:sharp|flat|natural|double)\b(?! (?:sign|rais|lower)))", rest)
+    return not re.match(
+        rf"(?i: (?:{p.KIND})(?! key\b)| (?:sharp|flat|natural|double)\b(?![- ](?:sign|rais|lower|dot)))", rest
+    )
 
 
 def _interval(found: _Found, setting: _Setting) -> _Made:
@@ -206,6 +211,8 @@ def _symbol(found: _Found, setting: _Setting) -> _Made:
     suffix = found[2].replace("(", "").replace(")", "")
     if suffix not in SUFFIXES or not (suffix or found[3]) or (found[0] == "Am" and setting.after(found, " I")):
         return None
+    if found[0] in ("Do", "Go") and not setting.terse and setting.before(found, r"^|[.?!:] "):
+        return None
     octaves = setting.says(r"\b[a-g][#b]?[0-48]\b|midi|freq|hz|octave|interval|clef|semitone|half step")
     if suffix in ("5", "6", "7") and not found[3] and (octaves or (suffix != "7" and not setting.says("chord"))):
         return None
@@ -236,8 +243,10 @@ def _value(found: _Found, setting: _Setting) -> _Made:
     count, early, dots, name, plural, late, noun = found.groups()
     name = name.lower().replace("-", " ")
     sure = name in p.BRITISH_VALUES or dots or noun or early or late or (plural and name != "whole")
+    stands_alone = setting.before(found, r"(?<!\d and )\ban? ") and setting.after(found, p.AFTER_A_BARE_VALUE)
     if not sure and not (
-        setting.says(r"(?:quarter|8th|16th|half|whole)[- ](?:note|rest)|dotted|beats") and setting.terse
+        setting.says(r"(?:quarter|8th|16th|half|whole)[- ](?:note|rest)|dotted|beats")
+        and (setting.terse or stands_alone)
     ):
         return None
     length = dotted(
@@ -387,6 +396,7 @@ _RULES: tuple[tuple[str, Callable[[_Found, _Setting], _Made]], ...] = (
     (p.INVERSION, lambda f, s: ("inversion", int(f[1] or 0))),
     (r"(?i)\bcadential (?:6[-/ ]?4|Ic)\b", _constant("numeral", "Cad64")),
     (p.CADENCE, lambda f, s: ("cadence", f[1].lower())),
+    (p.BARE_CADENCE, lambda f, s: ("cadence", f[1].lower()) if s.terse and s.says("cadence") else None),
     (p.CHROMATIC_CHORD, lambda f, s: ("numeral", p.CHROMATIC_CHORDS[f[1].lower()])),
     (p.NUMERAL, _numeral),
     (p.FIGURES, _figures),

@@ -13,7 +13,9 @@ MIDDLE_C = r"(?i)(?<![a-g#b] above )(?<![a-g#b] below )\bmiddle[- ]c\b(?![- ]?(?
 NOTE_IN_OCTAVE = (
     rf"{_NOTE}(\d(?![\d/]))?(?![\w#]|\.[a-z])(?: (?i:(?:just |immediately |directly )?(above|below) middle c\b))?"
 )
-AFTER_THE_NOTE_A = r" (?:to|and|or|is|in|as|up to|down to|above|below|on|at|the|becomes?|would|sounds?)\b"
+AFTER_THE_NOTE_A = (
+    r" (?:to|and|or|is|in|as|up to|down to|above|below|on|at|the|becomes?|would|sounds?|then|followed|going|goes)\b"
+)
 AFTER_THE_KEY_A = (
     r" (?:(?:flat|sharp) (?:major|minor)|(?:(?:harmonic|melodic|natural)"
     r" )?(?:major|minor|dorian|phrygian|mixolydian|lydian)"
@@ -99,6 +101,7 @@ VALUE = (
     rf"({'|'.join(name.replace(' ', '[- ]') for name in VALUES)})(s?)\b(?![- ](?:step|tone|cadence|dimin|a beat|of a))"
     r"((?:[- ]note)?[- ]triplets?)?((?:[- ]notes?)?[- ]rests?\b|[- ]notes?\b)?"
 )
+AFTER_A_BARE_VALUE = r"$|[.,?;]| (?:and|tied|plus|lasts?|equals?|is|in|then)\b"
 METER = r"(?<![\d/])(\d{1,2}) ?/ ?(1|2|4|8|16|32)\b(?!/)"
 SPOKEN_METER = r"(?i)\b(\d{1,2})[- ](2|4|8|16)(?= (?:time|meter|metre)\b)"
 METER_CLASS = (
@@ -123,11 +126,12 @@ SYLLABLE = r"(?i)\b(?:doh?|re|ray|mi|me|fah?|sol|soh?|lah?|ti|te|si)\b"
 
 INVERSION = r"(?i)\b(?:([123])(?:st|nd|rd)[- ]inversion|root[- ]position)\b"
 FIGURES = r"(?<![\w/])(?:7[-/ ]5[-/ ]3|6[-/ ]?5[-/ ]3|6[-/ ]4[-/ ][23]|6[-/ ]?[345]|5[-/ ]?3|4[-/ ]?[23]|[67])(?![\w/])"
-CADENCE = (
-    r"(?i)\b(perfect authentic|imperfect authentic|authentic"
-    r"|perfect|imperfect|phrygian(?: half)?|half|plagal|deceptive|"
-    r"interrupted)(?: \(\w+\))? (?:cadence|close)s?\b"
+_CADENCE_NAME = (
+    r"(perfect authentic|imperfect authentic|authentic|perfect|imperfect|phrygian(?: half)?|half|plagal|deceptive|"
+    r"interrupted)(?: \(\w+\))?"
 )
+CADENCE = rf"(?i)\b{_CADENCE_NAME} (?:cadence|close)s?\b"
+BARE_CADENCE = rf"(?i)^{_CADENCE_NAME}$"
 CHROMATIC_CHORDS = {"neapolitan": "N6", "italian": "It6", "german": "Ger65", "french": "Fr43"}
 CHROMATIC_CHORD = r"(?i)\b(neapolitan|(?:italian|german|french)(?= (?:aug|6)))(?: augmented)?(?: 6(?:th)?)?\b"
 NUMERAL = rf"(?<![\w#'])(?:(?:It|Ger|Fr)\+6|{FULL_NUMERAL})(?![\w']|\.\w)"

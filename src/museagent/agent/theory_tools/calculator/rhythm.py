@@ -192,8 +192,13 @@ def flags_of_value(givens: Givens) -> Fact:
 @calculation("Which is longer, a dotted quaver or a crotchet?")
 def longer_value(givens: Givens) -> Fact:
     longer, shorter = givens.has("largest"), givens.has("smallest")
-    values = sorted(givens.every("value"), key=lambda value: value.length * value.times, reverse=longer)
+    given = givens.every("value")
+    values = sorted(given, key=lambda value: value.length * value.times, reverse=longer)
     require(longer != shorter and len(values) > 1)
+    if len(given) == 2 and givens.says("longer than|shorter than") and not givens.says("how|which|what"):
+        lengths = [_total([value]) for value in given]
+        text = listed(f"{_phrase(givens, [v])} lasts {_plural(givens, Fraction(1), _total([v]))}" for v in given)
+        return fact(f"{text}.", lengths[0] != lengths[1] and given == values)
     if _total(values[:1]) == _total(values[1:2]):
         return fact("They last the same time.", "the same")
     name = _phrase(givens, values[:1])
@@ -249,6 +254,8 @@ def describe_meter(givens: Givens) -> Fact:
     require(not givens.asks_for("dance|form|piece|symbol|sign") and not givens.says("strong|accent"))
     if givens.says(r"or\b|as "):
         givens.every("class")
+    if givens.says(r"(?:quick|fast|brisk|lively|moderate|normal) tempo"):
+        givens.has("tempo")
     beats, unit, kind = beats_in_bar(meter), Fraction(4, meter.unit), meter_class(meter)
     text = f"{meter} is {kind}: {beats} {_name(givens, meter.beat)} beat{'s' * (beats > 1)} in a bar"
     text += f", each of three {value_name(unit, british=givens.says(_BRITISH))}s" * meter.is_compound + "."

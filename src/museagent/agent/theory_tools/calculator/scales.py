@@ -298,6 +298,17 @@ def keys_with_notes(givens: Givens) -> Fact:
     )
 
 
+@calculation("Which note turns G major into G Mixolydian?")
+def note_between_scales(givens: Givens) -> Fact:
+    require(givens.asks_for("note") and givens.says(r"(?:turn|chang|mak|convert)\w* .* into "))
+    require(len(named := givens.every("named")) == 2 and named[0].tone == named[1].tone)
+    kinds = ["natural minor" if each.kind == "minor" else each.kind for each in named]
+    require(set(kinds) <= SCALES.keys())
+    first, second = (Scale(named[0].tone, kind) for kind in kinds)
+    require(new := spell(tone for tone in second.tones if tone not in first.tones))
+    return fact(f"{second} has {new}, which {first} lacks.", new)
+
+
 @calculation("What are the notes of the E harmonic minor scale?", "Write F melodic minor, descending.")
 def notes_of_scale(givens: Givens) -> Fact:
     require(not givens.has("chord", "count") and not givens.asks_for("key|interval|mode|clef|instrument"))

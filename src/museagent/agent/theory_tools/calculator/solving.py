@@ -7,7 +7,16 @@ from functools import lru_cache
 from itertools import groupby
 
 from museagent.agent.knowledge import names_a_topic
-from museagent.agent.theory_tools.calculator import chords, intervals, keys, progressions, rhythm, scales, staff
+from museagent.agent.theory_tools.calculator import (
+    chords,
+    intervals,
+    keys,
+    playing,
+    progressions,
+    rhythm,
+    scales,
+    staff,
+)
 from museagent.agent.theory_tools.calculator.agreement import agreement
 from museagent.agent.theory_tools.calculator.givens import Calculation, Fact, Givens, Unfit
 from museagent.agent.theory_tools.calculator.mentions import Mention, Reading, read
@@ -15,7 +24,7 @@ from museagent.agent.theory_tools.calculator.mentions import Mention, Reading, r
 MAX_MENTIONS = 40
 CALCULATIONS = tuple(
     found
-    for module in (staff, rhythm, keys, intervals, scales, progressions, chords)
+    for module in (playing, staff, rhythm, keys, intervals, scales, progressions, chords)
     for found in vars(module).values()
     if isinstance(found, Calculation)
 )
@@ -26,7 +35,7 @@ _INNER = re.compile(r"\b(?:of|in|on|above|below|as|to|for|from|does|is) (?=(?:th
 _NEGATION = re.compile(r"\b(?:not|except)\b|n't\b", re.I)
 _NONE_OF_THESE = re.compile(r"\W*(?:none|neither)(?: of (?:the|these).*)?\W*$", re.I)
 _MEMBERSHIP = re.compile(r"\b(?:ha(?:s|ve)|contains?|includes?|there|in (?:the|its|an?)|part of|belongs?)\b", re.I)
-_SUPERLATIVE = frozenset({"largest", "smallest"})
+_SUPERLATIVE = frozenset({"largest", "smallest", "distant"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +49,7 @@ class Solution:
 def solve(text: str, options: tuple[str, ...] = (), *, polar: bool = False) -> Solution | None:
     if len(read(text).mentions) > MAX_MENTIONS:
         return None
+    unchosen = None
     # "A major scale has four sharps" may open with the article after all.
     for wording in dict.fromkeys(
         (text, re.sub(r"(^|[.?!] )A (?=major|minor|dim|aug|dom|[a-z]+ minor)", r"\1The ", text))
@@ -47,9 +57,10 @@ def solve(text: str, options: tuple[str, ...] = (), *, polar: bool = False) -> S
         found = _choose(wording, options) if options and not polar else _check(wording) if polar else None
         if found is None and not options and not polar and (fact := _chained(wording)):
             found = Solution(fact)
-        if found:
+        if found and (polar or not options or found.choice is not None):
             return found
-    return None
+        unchosen = unchosen or found
+    return unchosen
 
 
 def _calculate(reading: Reading, mentions: Sequence[Mention]) -> Fact | None:

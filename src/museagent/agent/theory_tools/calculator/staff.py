@@ -129,6 +129,8 @@ def transposing_instrument(givens: Givens) -> Fact:
     label = f"{name} in {Tone(interval.fifths)}" if interval.fifths else name
     way = "higher" if interval.steps > 0 else "lower"
     rule = f"The {label} sounds {f'{article(rising)} {way} than' if rising.steps else 'as'} written."
+    if givens.says(r"^(?:is|are|do|does) .*(?<!non-)transpos(?:e|ing instruments?)\W*$"):
+        return fact(rule, bool(interval.semitones))
     concert = givens.take("note", before=_SOUNDS_AS) or givens.take("named", before=_SOUNDS_AS)
     concert = (
         concert
@@ -210,6 +212,15 @@ def transposed_between_keys(givens: Givens) -> Fact:
         return fact(f"{rule} ({counted(interval.semitones, 'semitone')}).", interval, interval.semitones)
     words, values = _shifted(things, -interval if down else interval, as_keys=False)
     return fact(f"{rule}, so that becomes {words}.", *values, ordered=True)
+
+
+@calculation("Put the chords C Am F G into D major.")
+def chords_into_key(givens: Givens) -> Fact:
+    require((givens.has("transpose") or givens.says("put|rewrite|change|convert")) and givens.has("chord"))
+    require(goal := givens.take("named", before=r"\b(?:into|to) (?:the key of )?", after=r"\W*$"))
+    require(len(chords := givens.every("note", "named")) > 2 and getattr(chords[0], "kind", "major") == goal.kind)
+    words, values = _shifted(chords, chords[0].tone.up_to(goal.tone), as_keys=False)
+    return fact(f"Taking the first chord as the tonic, in {_said(goal)} they are {words}.", *values, ordered=True)
 
 
 def _tonic(fifths: int, mode: str) -> tuple[Tone, str]:
