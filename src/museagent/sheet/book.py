@@ -1,9 +1,6 @@
-"""Reads files page by page, several pages at a time, and makes scores of them."""
+"""Reads files page by page, and makes scores of them."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,8 +15,6 @@ from museagent.sheet.prepare import UnreadablePageError
 from museagent.sheet.sources import open_pages
 from museagent.sheet.written import WrittenSystem
 
-_AT_ONCE = 2  # pages; each needs about 250 MB while the network looks at it
-
 
 def read_book(
     paths: Sequence[Path], pages: Collection[int] | None, progress: Callable[[int, int], None] | None, *, split: bool
@@ -27,9 +22,11 @@ def read_book(
     wanted = _wanted(paths, pages)
     systems: list[WrittenSystem] = []
     failures: list[tuple[Path, int, str]] = []
-    for done, ((file, page), result) in enumerate(zip(wanted, _read_ahead(paths, wanted), strict=True), 1):
+    for done, (file, page) in enumerate(wanted, 1):
         try:
-            systems += result.result()
+            with open_pages(paths[file]) as source:
+                grey = np.asarray(source.render(page))
+            systems += read_page(grey, page=page, file=file)
         except UnreadablePageError as error:
             failures.append((paths[file], page, str(error)))
         except FileError as error:
@@ -55,18 +52,3 @@ def _wanted(paths: Sequence[Path], pages: Collection[int] | None) -> list[tuple[
     if not every:
         raise FileError(paths[0], "it has no pages")
     return [every[page - 1] for page in sorted(set(pages))] if pages else every
-
-
-def _read_ahead(paths: Sequence[Path], wanted: list[tuple[int, int]]) -> Iterator[Future[list[WrittenSystem]]]:
-    def read(file: int, page: int) -> list[WrittenSystem]:
-        with open_pages(paths[file]) as source:
-            grey = np.asarray(source.render(page))
-        return read_page(grey, page=page, file=file)
-
-    with ThreadPoolExecutor(min(_AT_ONCE, os.cpu_count() or 1)) as pool:
-        running: deque[Future[list[WrittenSystem]]] = deque()
-        for file, page in wanted:
-            running.append(pool.submit(read, file, page))
-            if len(running) > _AT_ONCE:
-                yield running.popleft()
-        yield from running

@@ -87,7 +87,7 @@ def detect(ink: np.ndarray) -> Detection:
 def _find(ink: np.ndarray) -> list[np.ndarray]:
     """The finder's maps. A large page goes through in overlapping bands, to bound the memory."""
     height, width = ink.shape
-    bands = -(-ink.size // _BAND_PIXELS)
+    bands = 1 if ink.size <= _BAND_PIXELS else -(-3 * ink.size // (2 * _BAND_PIXELS))
     step = 32 * -(-height // (32 * bands))
     maps: list[np.ndarray] = []
     for top in range(0, height, step):

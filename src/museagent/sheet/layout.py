@@ -42,9 +42,8 @@ def lay_out(systems: list[WrittenSystem]) -> tuple[tuple[Part, ...], list[Line],
 
     count = max(len(staves) for _, staves in kept)
     full = [system for system, staves in kept if len(staves) == count == len(system.sizes)]
-    sizes = Counter(system.parts for system in full).most_common(1)[0][0] if full else (count,)
     parts, first = [], 1
-    for size in sizes:
+    for size in _part_sizes([system for system, staves in kept if len(staves) == len(system.sizes)], count):
         own = range(first, first + size)
         name = next((s.names[staff - 1] for s in full for staff in own if staff - 1 in s.names), "")
         parts.append(Part(tuple(own), name))
@@ -55,6 +54,17 @@ def lay_out(systems: list[WrittenSystem]) -> tuple[tuple[Part, ...], list[Line],
         lines.append(line := Line(system, _matched(system, staves, parts, clefs)))
         clefs |= {line.staves[c.staff]: c.clef.sign for bar in system.bars for c in bar.clefs if c.staff in line.staves}
     return tuple(parts), lines, list(dict.fromkeys(warnings))
+
+
+def _part_sizes(systems: list[WrittenSystem], count: int) -> tuple[int, ...]:
+    """The braces of the fullest systems, unless those are few and break up the usual ones, or take in a singer."""
+    votes = Counter(system.parts for system in systems)
+    usual = max(votes, key=votes.__getitem__, default=(count,))
+    sizes = max((parts for parts in votes if sum(parts) == count), key=votes.__getitem__, default=(count,))
+    if sum(usual) < count and max(usual) > 1 and max(usual) not in sizes:
+        return (count - sum(usual), *usual)
+    sung = sum(bool(e.lyrics) and e.staff == 0 for system in systems for bar in system.bars for e in bar.events)
+    return (1, 2) if sizes == (3,) and sung > 5 else sizes
 
 
 def _matched(system: WrittenSystem, staves: list[int], parts: list[Part], clefs: dict[int, str]) -> dict[int, int]:
