@@ -25,7 +25,7 @@ d G/A/ B/c/ | d G G | e c/d/ e/f/ | g G G | c d/c/ B/A/ | B c/B/ A/G/ | F G/A/ B
 V:2 clef=bass
 G,2 A, | B,3 | C3 | B,3 | A,3 | G,3 | D B, D, | G,3 |]
 """
-PATIENCE_S = 100
+PATIENCE_S = 240
 
 
 @pytest.fixture

@@ -102,7 +102,7 @@ def replace_file(document: TheDocument, position: int, file: UploadFile) -> List
     """Put a better scan in place of one file. Open the score again next."""
     if not document.has_pages:
         raise MuseAgentError("only a PDF or a picture can be replaced")
-    (path,) = uploads.keep([file], "incoming", ("pages",))
+    (path,) = uploads.keep([file], "incoming", ["pages"])
     try:
         if path.suffix.lower() == ".pdf" and len(document.files) > 1:
             raise FileError(path, "one picture among several can be replaced only by a picture")
