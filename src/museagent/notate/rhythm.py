@@ -15,6 +15,7 @@ from museagent.score import Meter, PlayedNote
 TUNING = Tuning()
 _CLUE_WEIGHTS = np.array([6.9, 7.7, 0.7])
 _RARITY = np.array([-0.6, -0.6, -0.1, -0.2, 0.6, 0.3, 0.7])  # of each of `METERS`
+_SLOWEST_EIGHTH_S = 0.3  # a slower 3/8 sounds the same as the far commoner 3/4
 _LAGS = np.arange(2, 13)  # in beats
 
 
@@ -29,6 +30,9 @@ def find_rhythm(strikes: Sequence[Sequence[PlayedNote]]) -> Rhythm:
     paths, clues = readings(strikes)
     choice = int((clues @ _CLUE_WEIGHTS - _RARITY).argmax())
     best, (positions, steps) = METERS[choice], paths[choice]
+    seconds = strikes[-1][0].onset - strikes[0][0].onset
+    if best == Meter(3, 8) and seconds > _SLOWEST_EIGHTH_S * steps.sum() / 12:
+        best, positions, steps = Meter(3, 4), 2 * positions, 2 * steps
     ticks = np.cumsum(steps).tolist()
     barlines = [-int(positions[0])]
     for start in (tick - int(position) for tick, position in zip(ticks, positions, strict=True)):
