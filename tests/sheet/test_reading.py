@@ -1,0 +1,145 @@
+"""The whole reader, with its weights."""
+
+import io
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pypdfium2 as pdfium
+import pytest
+from PIL import Image, ImageDraw, ImageOps
+
+from museagent import sheet
+from museagent.bench.reading_metrics import compare, percentages
+from museagent.errors import FileError
+from museagent.formats import read_score, write_score
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "minuet.pdf"
+TRUTH = read_score(EXAMPLE.with_suffix(".abc"))
+
+
+def note_f1(score, truth=TRUTH):
+    return percentages(compare(truth, score))["note_f1"]
+
+
+@pytest.fixture(scope="module")
+def reading():
+    return sheet.read_pages([EXAMPLE])
+
+
+@pytest.fixture(scope="module")
+def picture():
+    page = sheet.page_image(EXAMPLE, 1)
+    return ImageOps.expand(page.crop(ImageOps.invert(page).getbbox()), 60, 255)
+
+
+def prose():
+    page = Image.new("L", (900, 1200), 255)
+    ImageDraw.Draw(page).text((60, 60), "A preface, with not a note in it. " * 2 + "\nMore of it.\n" * 14, font_size=24)
+    return page
+
+
+def test_the_example(reading):
+    assert note_f1(reading) == 100
+    assert (reading.title, reading.composer) == ("Minuet in G", "Christian Petzold")
+    assert [mark.text for mark in reading.bars[0].marks if mark.kind == "tempo"] == ["Allegretto"]
+    assert [bar.number for bar in reading.bars] == list(range(1, 17))
+    assert reading.bars[-1].repeat_times == 2
+
+
+def test_notes_lie_in_their_bars_and_on_ink(reading):
+    page = np.asarray(sheet.page_image(EXAMPLE, 1))
+    for bar in reading.bars:
+        for note in (note for chord in bar.chords for note in chord.notes):
+            left, top, right, bottom = note.place.box
+            assert bar.place.box[0] < left < bar.place.box[2] and bar.place.box[1] < top < bar.place.box[3]
+            rows, columns = (np.array([(top, bottom), (left, right)]) * np.array(page.shape)[:, None]).astype(int)
+            assert (page[slice(*rows), slice(*columns)] < 128).mean() > 0.2
+
+
+def test_the_overlay_is_the_page_with_colour_on_it(reading):
+    (overlay,) = sheet.draw_overlay(reading, [EXAMPLE])
+    assert overlay.size == sheet.page_image(EXAMPLE, 1).size
+    assert (np.ptp(np.asarray(overlay), axis=2) > 60).sum() > 10_000
+
+
+def transparent(page):
+    black = Image.new("RGBA", page.size)
+    black.putalpha(ImageOps.invert(page))
+    return black
+
+
+def shadowed(page):
+    return Image.fromarray((np.asarray(page) * np.linspace(0.35, 0.9, page.width) + 20).astype(np.uint8))
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("sideways.png", lambda page: page.rotate(90, expand=True)),
+        ("upside down.webp", lambda page: page.rotate(180)),
+        ("skewed.JPG", lambda page: shadowed(page.rotate(4, Image.Resampling.BICUBIC, expand=True, fillcolor=255))),
+        ("negative.png", ImageOps.invert),
+        ("deep.tif", lambda page: Image.fromarray(np.asarray(page).astype(np.uint16) * 257)),
+        ("cmyk.jpg", lambda page: page.convert("CMYK")),
+        ("transparent.png", transparent),
+        ("coarse.png", lambda page: page.resize((page.width * 4 // 9, page.height * 4 // 9))),
+    ],
+)
+def test_pictures_as_people_save_them(picture, tmp_path, name, change):
+    change(picture).save(tmp_path / name)
+    assert note_f1(sheet.read_pages([tmp_path / name])) > 95
+
+
+def test_a_page_without_music_costs_only_itself(picture, tmp_path):
+    prose().save(tmp_path / "book.tiff", save_all=True, append_images=[picture])
+    score = sheet.read_pages([tmp_path / "book.tiff"])
+    assert note_f1(score) > 95
+    assert {bar.place.page for bar in score.bars} == {2}
+    assert [warning.split(" was ")[0] for warning in score.warnings] == ["book.tiff, page 1"]
+
+
+def saved(image, kind):
+    image.save(buffer := io.BytesIO(), kind)
+    return buffer.getvalue()
+
+
+def locked_pdf():
+    """The example, claiming to be encrypted under a password that is not the empty one."""
+    pdfium.PdfDocument(EXAMPLE).save(buffer := io.BytesIO())
+    head, _, tail = buffer.getvalue().rpartition(b"/Root")
+    return head + b"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O(%s)/U(%s)>>/Root" % (b"o" * 32, b"u" * 32) + tail
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("cut.pdf", lambda: EXAMPLE.read_bytes()[:900], "cut short"),
+        ("locked.pdf", locked_pdf, "password"),
+        ("cut.png", lambda: saved(prose(), "PNG")[:2000], "cut short"),
+        ("words.jpg", lambda: b"not a picture", "not a picture"),
+        ("preface.png", lambda: saved(prose(), "PNG"), "no music"),
+        ("blank.pdf", lambda: saved(Image.new("L", (600, 800), 255), "PDF"), "no music"),
+        ("dot.png", lambda: saved(Image.new("L", (1, 1)), "PNG"), "too small"),
+        ("huge.png", lambda: saved(Image.new("1", (13_000, 13_000)), "PNG"), "megapixels"),
+    ],
+)
+def test_a_bad_file_gets_one_line_with_its_name_and_the_cause(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content())
+    with pytest.raises(FileError, match=f"^[^\n]*{name}: [^\n]*{cause}[^\n]*$"):
+        sheet.read_pages([tmp_path / name])
+
+
+def test_a_page_that_is_not_there():
+    with pytest.raises(FileError, match="no page 3"):
+        sheet.read_pages([EXAMPLE], pages=[1, 3])
+
+
+def test_a_real_scan_by_our_measure_and_by_the_reference_one(shared, tmp_path):
+    piece = shared / "scans" / "chopin-schirmer" / "mazurka24-1"
+    score = sheet.read_pages([piece / "score.pdf"])
+    write_score(score, tmp_path / "read.musicxml")
+    tool = runpy.run_path(str(shared / "tools" / "note_f1.py"))
+    counts = tool["compare"](tool["read_bars"](piece / "truth.krn"), tool["read_bars"](tmp_path / "read.musicxml"))
+    assert 200 * counts["right"] / counts["notes"] > 90
+    assert note_f1(score, read_score(piece / "truth.krn")) == round(200 * counts["right"] / counts["notes"], 1)
