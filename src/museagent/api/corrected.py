@@ -130,7 +130,8 @@ def _exchanged(score: Score, wanted: dict[int, Bar]) -> Score:
     bars = {}
     for index, old in wanted.items():
         bar = score.bars[index]
-        if set(score.staves).issuperset(note.staff for chord in old.chords for note in (chord, *chord.notes)):
+        staves = {chord.staff for chord in old.chords} | {note.staff for chord in old.chords for note in chord.notes}
+        if staves.issubset(score.staves):
             prefix = "" if used.isdisjoint(_ids(old)) else f"b{index}-"
             chords = tuple(_settled(chord, prefix, old.place, bar.place) for chord in old.chords)
             place = bar.place and replace(bar.place, confidence=1.0)
@@ -140,7 +141,7 @@ def _exchanged(score: Score, wanted: dict[int, Bar]) -> Score:
 
 
 def _ids(bar: Bar) -> list[str]:
-    return [each.id for chord in bar.chords for each in (chord, *chord.notes)]
+    return [name for chord in bar.chords for name in chord.ids]
 
 
 def _settled(chord: Chord, prefix: str, old: Place | None, new: Place | None) -> Chord:

@@ -80,7 +80,7 @@ def _places(performance: Performance, found: Score) -> dict[PlayedNote, TimedNot
     blocks = Indel.editops([n.pitch for n in played], [n.sounding.midi for n in written]).as_matching_blocks()
     anchors = [(played[b.a + k].onset, float(written[b.b + k].start)) for b in blocks for k in range(b.size)]
     seconds, quarters = np.array(anchors or [(0.0, 0.0)]).T
-    places = {}
+    places: dict[PlayedNote, TimedNote] = {}
     for pitch in {note.pitch for note in played}:
         own, others = [n for n in played if n.pitch == pitch], [n for n in written if n.sounding.midi == pitch]
         if others and len(own) != len(others):

@@ -109,7 +109,7 @@ def _paired_staves(truth: Score, reading: Score | None) -> Iterator[tuple[Score,
         for staff in truth.staves:
             own = staff + len(reading.staves) - len(truth.staves) if reading else 0
             found = excerpt(reading, read, staves=[own]) if reading and read and own in reading.staves else None
-            yield excerpt(truth, bars, staves=[staff]), found and extract(found, None, harmony=False)
+            yield excerpt(truth, bars, staves=[staff]), extract(found, None, harmony=False) if found else None
 
 
 def _pitch_counts(score: Score, bars: range) -> Counter[int]:
@@ -188,5 +188,5 @@ def pitch_name(midi: int) -> str:
 
 
 def kern_pitch(midi: int) -> str:
-    step, *sharps, octave = pitch_name(midi)
+    step, *sharps, octave = list(pitch_name(midi))
     return step.lower() * (int(octave) - 3) + step * (4 - int(octave)) + "#" * len(sharps)

@@ -108,7 +108,7 @@ def _by_pattern(database: Database, query: Query, pattern: Pattern, only: Filter
     for allowed in sorted({0, min(errors, 1), errors}):
         if len(found) < query.limit:
             found |= _pass(database, pattern, only, allowed, query.limit)
-    places = []
+    places: list[tuple[int, ...]] = []
     for one in sorted(found.values(), key=lambda one: one.rank)[: query.limit]:
         matches = distinct(one.matches)
         count = int(np.sum(matches.cost // ERROR == matches.cost[0] // ERROR))
@@ -160,7 +160,7 @@ def _per_piece(batch: Sequence[Row], matches: Matches, pattern: Pattern) -> Iter
     column = pattern.columns[0]
     starts = np.cumsum([0, *(len(row[column]) for row in batch)])
     edges = np.searchsorted(matches.last, starts)
-    for index in np.flatnonzero(np.diff(edges)):
+    for index in np.flatnonzero(np.diff(edges)).tolist():
         row, part = batch[index], slice(edges[index], edges[index + 1])
         own = Matches(matches.first[part] - starts[index], matches.last[part] - starts[index], matches.cost[part])
         cost = own.cost.min()

@@ -99,7 +99,7 @@ def _set_times(run: Run, slots: list[Slot], notes: Sequence[PlayedNote]) -> Cloc
                 struck[slot.position].append(notes[slot.played].onset)
     anchors = {position: median(times) for position, times in struck.items()}
     keys = {(slot.position, slot.written.midi) for slot in slots}
-    slipped = set()  # keys for which the decoder heard a neighbour
+    slipped: set[tuple[float, int]] = set()  # keys for which the decoder heard a neighbour
     for note, position in zip(run.notes, run.positions, strict=True):
         if (position, notes[note].pitch) not in keys:
             slipped.update((position, notes[note].pitch + step) for step in (1, -1, 2, -2))

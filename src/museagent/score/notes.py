@@ -79,6 +79,11 @@ class Chord:
         return not self.notes
 
     @property
+    def ids(self) -> tuple[str, ...]:
+        """Its own, and those of its notes."""
+        return self.id, *(note.id for note in self.notes)
+
+    @property
     def end(self) -> Fraction:
         return self.onset + self.duration
 

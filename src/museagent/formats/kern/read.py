@@ -148,7 +148,7 @@ class _Reader:
         found: Any
         if found := re.fullmatch(r"\*clef([GFC])([v^]*)([1-5])", token):
             octave = found[2].count("^") - found[2].count("v")
-            bar.clefs.append(ClefChange(staff, self.now, Clef(found[1], int(found[3]), octave)))
+            bar.clefs.append(ClefChange(staff, self.now, Clef(found[1], int(found[3]), octave)))  # type: ignore[arg-type]
         elif token.startswith("*clefX"):
             draft.warn(PERCUSSION)
         elif token.startswith("*k["):

@@ -115,7 +115,7 @@ class _Writer:
             self._add_lane(rows, lane)
         onsets = sorted({chord.onset for lane in laid.lanes for chord in lane.chords if not chord.grace})
         for count, mark in enumerate(bar.marks):
-            self._add_mark(rows, mark, max(onset for onset in onsets if onset <= max(0, mark.onset)), count)
+            self._add_mark(rows, mark, max(onset for onset in onsets if onset <= max(Fraction(0), mark.onset)), count)
         yield from self._rearrange({lane.staff: lane.layer for lane in laid.lanes})
         for (_, order), row in sorted(rows.items()):
             if order < 0 or any(isinstance(layer, int) for _, layer in row):

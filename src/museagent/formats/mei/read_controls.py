@@ -32,10 +32,10 @@ class Controls:
     def __init__(self, draft: Draft, staves: dict[str, int]) -> None:
         self.draft, self.staves = draft, staves
         self.places = {
-            item.id: (index, at)
+            name: (index, at)
             for index, bar in enumerate(draft.bars)
             for at, chord in enumerate(bar.chords)
-            for item in (chord, *chord.notes)
+            for name in chord.ids
         }
 
     def read(self, index: int, element: Element) -> None:

@@ -69,7 +69,7 @@ def _open(data: bytes) -> mido.MidiFile:
         raise FormatError(f"a MIDI file larger than {MAX_MIDI_BYTES // 10**6} MB")
     if (at := data.find(b"MThd", 0, 256)) < 0:
         raise FormatError("not a MIDI file")
-    chunks = []
+    chunks: list[bytes] = []
     while at + 8 <= len(data):
         end = at + 8 + int.from_bytes(data[at + 4 : at + 8])
         if not chunks or data[at : at + 4] == b"MTrk":

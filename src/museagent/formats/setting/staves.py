@@ -53,13 +53,13 @@ def set_notes(draft: Draft, notes: Sequence[GridNote]) -> Score:
 
 def _set_staff(draft: Draft, starts: list[Fraction], staff: int, voices_above: int, stacks: list[Stack]) -> None:
     in_bars: dict[int, dict[int, list[Stack]]] = defaultdict(lambda: defaultdict(list))
-    for layer, stack in _layers(stacks):
+    for number, stack in _layers(stacks):
         note = stack[0][0]
         index = min(bisect_right(starts, note.start), len(draft.bars)) - 1
-        in_bars[index][layer].append(stack)
+        in_bars[index][number].append(stack)
         while starts[index + 1] < note.end:
             index += 1
-            in_bars[index][layer].append(stack)
+            in_bars[index][number].append(stack)
     for index, bar in enumerate(draft.bars):
         layers = sorted(in_bars[index].values(), key=lambda layer: -mean(stack[-1][0].pitch for stack in layer))
         if not layers:
@@ -145,7 +145,7 @@ class _Voice:
         """Whether a stretch reads well undivided, given the largest unit that has a boundary within it."""
         beat, compound, duration = self.meter.beat, self.meter.is_compound, end - start
         if (odd := _odd_part(start, end)) > 1:
-            return crossed < min(beat, 1) and plain_value(duration * odd) is not None
+            return crossed < min(beat, Fraction(1)) and plain_value(duration * odd) is not None
         if not (found := plain_value(duration)) or found[1] > 1:
             return False
         if start % crossed == 0:

@@ -52,9 +52,7 @@ def _on_page(place: Place | None, scan: ScannedPage) -> Box | None:
 
 def engraved_sheets(score: Score, markup: Markup) -> list[str]:
     """Only the pages that were played from."""
-    owners = {
-        item.id: index for index, bar in enumerate(score.bars) for chord in bar.chords for item in (chord, *chord.notes)
-    }
+    owners = {name: index for index, bar in enumerate(score.bars) for chord in bar.chords for name in chord.ids}
     sheets = []
     for page in engrave_svg(score):
         root, played = etree.fromstring(page.encode()), False
