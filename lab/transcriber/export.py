@@ -7,7 +7,6 @@ import argparse
 from pathlib import Path
 
 import torch
-from network import Network
 from spot_network import SpotNetwork
 
 from museagent.audio.spectrum import BINS, WINDOWS
@@ -15,7 +14,7 @@ from museagent.audio.spectrum import BINS, WINDOWS
 
 def export(weights: Path, out: Path, strike_bias: float) -> None:
     state = torch.load(weights)
-    network = (SpotNetwork if "shape.weight" in state else Network)().eval().requires_grad_(False)
+    network = SpotNetwork().eval().requires_grad_(False)
     network.load_state_dict(state)
     network.head.bias[0] += strike_bias
     torch.onnx.export(

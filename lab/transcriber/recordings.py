@@ -9,8 +9,8 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 from chance import curves, gain, log_uniform, octave_places, sometimes, uniform, unit_rms
-from network import Spectra
 from pianos import LAYERS, LEAD, LENGTH, PianoMaker, unpacked
+from spectra import Spectra
 from torch import Tensor
 
 from museagent.audio.spectrum import HOP, KEYS, LOUD_RMS, LOWEST_KEY, SAMPLE_RATE
