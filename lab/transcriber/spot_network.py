@@ -30,7 +30,7 @@ def laid_out(spectra: Tensor) -> Tensor:
 
 
 class SpotNetwork(nn.Module):
-    """Takes and gives the same as `network.Network`, but never hears the pedal."""
+    """Spectra in; each key's strike, hold, timing and velocity out. It never hears the pedal."""
 
     def __init__(self) -> None:
         super().__init__()

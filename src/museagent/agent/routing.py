@@ -24,6 +24,7 @@ from museagent.store.cache import remembered
 
 CONFIDENT = 0.56  # the least score on which a tool is run
 _CLEAR = 0.8  # from here up, the tools that judge for themselves, and are slow to load, are not asked
+_OF_THE_LIBRARY = "identify|recogni[sz]e|library|(?:what|which) (?:piece|song|tune)"
 _SURE = 0.95
 _UNKNOWN_WEIGHT = 1.9  # also the most for a word that the examples have only once
 _SLOT_WEIGHT = 2.4
@@ -83,7 +84,8 @@ class Router:
                     Candidate(profile, score * _fitness(profile, question, has_music, has_recording), unexplained)
                 )
         best = max(ranked, key=lambda candidate: candidate.score)
-        if not has_music or best.score < _CLEAR or best.unexplained or question.has("mean"):
+        elsewhere = question.has("mean") or question.says(_OF_THE_LIBRARY)
+        if not has_music or best.score < _CLEAR or best.unexplained or elsewhere:
             ranked += self._self_judged(question, has_music)
         return sorted(ranked, key=lambda candidate: -candidate.score)
 
