@@ -69,7 +69,7 @@ def _belong_together(upper: Staff, lower: Staff) -> bool:
     through = fmean([(a.has("link_below") + b.has("link_above")) / 2 for a, b in pairs] or [0])
     aligned = (2 * len(pairs) - 1) / (len(ours) + len(theirs) - 1) if len(ours) + len(theirs) > 3 else 0.5
     apart = abs(upper.left - lower.left) > 6 or abs(upper.right - lower.right) > 6
-    return 2 * _start_link(upper, lower, 1) + 1.5 * through + aligned - apart > 1.45
+    return 2 * _start_link(upper, lower, 1) + 1.5 * through + aligned - apart > 1.65
 
 
 def _in_reading_order(systems: list[System]) -> list[System]:
