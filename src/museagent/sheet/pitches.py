@@ -36,9 +36,12 @@ class Speller:
                 clef = next((c.clef for c in reversed(changes) if c.staff == head.staff and c.x < x), self.clefs[staff])
                 line = clef.middle_line + head.position
                 shift = next((o.number for o in octaves if o.staff == head.staff and o.left <= x <= o.right), 0)
+                in_key = key_alter(fifths[staff], STEPS[line % 7])
+                if head.accidental in (-2, 2) and head.accidental != 2 * in_key and head.place.confidence < 0.9:
+                    head.accidental = None  # a double sign that the key gives no reason for is a fingering or a blot
                 if head.accidental is not None:
                     altered[staff, line] = head.accidental
-                alter = altered.get((staff, line), key_alter(fifths[staff], STEPS[line % 7]))
+                alter = altered.get((staff, line), in_key)
                 self.pitches[head] = Pitch.from_diatonic(line + 7 * shift, alter)
                 if item.step.ticks:
                     self._tie(head, staff, item.step.onset, opens_line=bar.written is bar.line.system.bars[0])
