@@ -20,6 +20,7 @@ def spelled(score):
         ("L:1/4\n^F F f ^G-|G G", "F♯4:1 F♯4:1 F5:1 G♯4:1 G♯4:1 G4:1"),
         ("X:1 M:4/4 L:1/4 K:Bb B E|[CE]2", "B♭4:1 E♭4:1 C4:2 E♭4:2"),
         ("```abc\nK:A dor\nL:1/4\nF c’|\n```", "F♯4:1 C6:1"),
+        ("M:2/4 3/4\nK:C\nC2", "C4:1/2"),
         ("K:C clef=treble-8\n{g}c2 & E2|", "G4:0 C4:1 E3:1"),
     ],
 )
@@ -43,6 +44,27 @@ def test_kern_with_a_split_spine():
 def test_a_kern_line_break_belongs_to_the_next_bar():
     score = parse_score("**kern\n=1\n1c\n!!LO:LB:g=original\n=2\n1d\n=3\n!!pagebreak:original\n1e\n==\n*-", "krn")
     assert [bar.starts for bar in score.bars] == [None, "line", "page"]
+
+
+@pytest.mark.parametrize(("text", "meter"), [("2/4 3/4", (2, 4)), ("5/4 (2/4 3/4)", (5, 4)), ("2 + 3 / 8", (5, 8))])
+def test_abc_meters_with_spaces(text, meter):
+    found = parse_score(f"M:{text}\nK:C\nC2|", "abc").bars[0].meter
+    assert (found.beats, found.unit) == meter
+
+
+@pytest.mark.parametrize(
+    ("durs", "inner", "expected"),
+    [
+        ("8 16 16 16 8 4", (1, 3), "1/3 1/9 1/9 1/9 1/3 1"),
+        ("16 16 16 8 8 4", (0, 2), "1/9 1/9 1/9 1/3 1/3 1"),
+    ],
+)
+def test_nested_mei_tuplet_spans_multiply(durs, inner, expected):
+    layer = "".join(f'<note xml:id="a{n}" pname="c" oct="4" dur="{dur}"/>' for n, dur in enumerate(durs.split()))
+    spans = "".join(f'<tupletSpan startid="#a{a}" endid="#a{b}" num="3" numbase="2"/>' for a, b in (inner, (0, 4)))
+    text = f"<mei><music><measure><staff><layer>{layer}</layer></staff>{spans}</measure></music></mei>"
+    text = text.replace("<music>", "<music><section>").replace("</music>", "</section></music>")
+    assert " ".join(str(chord.duration) for chord in parse_score(text, "mei").bars[0].chords) == expected
 
 
 def measures(*bars):

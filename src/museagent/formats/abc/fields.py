@@ -56,7 +56,8 @@ def plain_text(text: str) -> str:
 
 
 def parse_meter(text: str) -> Meter | None:
-    text = text.replace(" ", "")
+    """Of several meters, such as `2/4 3/4`, the first."""
+    text = re.sub(r"(/ *\d+) .*", r"\1", text).replace(" ", "")
     if text.upper() in ("C", "C|"):
         return Meter(2, 2, "cut") if "|" in text else Meter(4, 4, "common")
     if not (found := re.match(r"\(?(\d{1,3}(?:\+\d{1,3})*)\)?/(\d{1,3})", text)):

@@ -13,6 +13,9 @@ from museagent.score.notes import dotted
 
 _CHOICES = ("app", "choice", "subst")
 _UNREAD = ("del", "annot")
+_MAX_NESTING = 4  # tuplet spans over one note
+
+TupletSpan = tuple[str, int, int]  # the last id and the ratio
 
 
 def children(element: Element) -> Iterator[Element]:
@@ -39,12 +42,12 @@ class Layer:
     staff: int
     voice: int
     default_dur: str
-    tuplet_spans: dict[str, tuple[str, int, int]]  # by first id: the last id and the ratio
+    tuplet_spans: dict[str, list[TupletSpan]]  # by first id
     unspelled: set[str]
     now: Fraction = ZERO
     chords: list[Chord] = field(default_factory=list)
     signs: list[tuple[Fraction, Element]] = field(default_factory=list)  # clefs, keys, meters and repeats of a bar
-    spanned: tuple[str, int, int] | None = None
+    spanned: list[TupletSpan] = field(default_factory=list)  # those that have begun and not ended
 
     def read(self, parent: Element, inherited: dict[str, Any]) -> None:
         for element in children(parent):
@@ -82,9 +85,7 @@ class Layer:
         tag = element.tag
         heads = [element] if tag == "note" else list(element.iter("note"))
         ids = [item.get(XML_ID, "") for item in (element, *heads)]
-        self.spanned = next((self.tuplet_spans[name] for name in ids if name in self.tuplet_spans), self.spanned)
-        tuplet = inherited.get("tuplet") or (self.spanned and Tuplet(*self.spanned[1:]))
-        self.spanned = None if self.spanned and self.spanned[0] in ids else self.spanned
+        tuplet = self._tuplet(ids, inherited.get("tuplet"))
         self.default_dur = setting(element, "dur", "note") or self.default_dur
         if self.default_dur not in VALUES:
             raise ValueError(f"the duration {self.default_dur} is not in common notation")
@@ -123,6 +124,15 @@ class Layer:
         )
         self.now += duration
 
+    def _tuplet(self, ids: list[str], enclosing: Tuplet | None) -> Tuplet | None:
+        """An event's ratio: that of the <tuplet> around it, or else the product of the spans over it."""
+        self.spanned += dict.fromkeys(span for name in ids for span in self.tuplet_spans.get(name, ()))
+        tuplet = None
+        for _, actual, normal in self.spanned[-_MAX_NESTING:]:
+            tuplet = _nested(tuplet, actual, normal)
+        self.spanned = [span for span in self.spanned[-_MAX_NESTING:] if span[0] not in ids]
+        return enclosing or tuplet
+
     def _note(self, head: Element, staff: int, chord_tie: str) -> Note | None:
         step, octave = head.get("pname", "").upper(), head.get("oct.ges") or head.get("oct")
         if step not in tuple("ABCDEFG") or not octave:
@@ -149,12 +159,11 @@ def _ratio(element: Element) -> tuple[int, int]:
     return actual, max(1, int(element.get("numbase") or 1 << (actual - 1).bit_length() - 1 if actual > 1 else 1))
 
 
-def tuplet_spans(root: Element) -> dict[str, tuple[str, int, int]]:
-    return {
-        span.get("startid", "#?")[1:]: (span.get("endid", "#")[1:], *_ratio(span))
-        for span in root.iter("tupletSpan")
-        if span.get("endid")
-    }
+def tuplet_spans(root: Element) -> dict[str, list[TupletSpan]]:
+    spans: dict[str, list[TupletSpan]] = {}
+    for span in root.iterfind(".//tupletSpan[@endid]"):
+        spans.setdefault(span.get("startid", "#?")[1:], []).append((span.get("endid", "#")[1:], *_ratio(span)))
+    return spans
 
 
 def _nested(outer: Tuplet | None, actual: int, normal: int) -> Tuplet:

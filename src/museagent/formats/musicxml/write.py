@@ -222,8 +222,7 @@ def _add_left_barline(measure: Element, bar: Bar, before: Bar | None) -> None:
     if not (opens or bar.repeat_start):
         return
     barline = add(measure, "barline", location="left")
-    if bar.repeat_start:
-        add(barline, "bar-style", "heavy-light")
+    add(barline, "bar-style", "heavy-light" if bar.repeat_start else "regular")
     if opens:
         add(barline, "ending", number=", ".join(map(str, bar.endings)), type="start")
     if bar.repeat_start:
@@ -235,8 +234,8 @@ def _add_right_barline(measure: Element, bar: Bar, after: Bar | None) -> None:
     if not (closes or bar.repeat_times or bar.barline != "single"):
         return
     barline = add(measure, "barline", location="right")
-    if bar.repeat_times or bar.barline != "single":
-        add(barline, "bar-style", "light-heavy" if bar.repeat_times or bar.barline == "final" else "light-light")
+    styles = {"single": "regular", "double": "light-light", "final": "light-heavy"}
+    add(barline, "bar-style", styles["final" if bar.repeat_times else bar.barline])
     if closes:
         add(
             barline,
