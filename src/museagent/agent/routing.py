@@ -30,6 +30,7 @@ _UNKNOWN_WEIGHT = 1.9  # also the most for a word that the examples have only on
 _SLOT_WEIGHT = 2.4
 _OFF_SUBJECT = 0.7  # on the score of a tool that has never seen the very thing that is asked for
 _OTHER_SUBJECT = 0.92  # and for each other musical word that it has never seen
+_FOREIGN_ENDING = 0.75  # and if the question ends on a word from outside music, which is then its real subject
 _CLAIM_SHARE = 0.4  # of its weight, for a value that a yes-or-no question offers for checking
 _PLAIN_WEIGHTS = {
     "what": 0.7,
@@ -134,6 +135,8 @@ class Router:
         strange = [(kind, token) for kind, token in tokens if token in unexplained and token not in _VAGUE]
         share = _OFF_SUBJECT if any(kind in telling for kind, _ in strange) else 1
         share *= _OTHER_SUBJECT ** sum(token in concepts() and weights[token] > _UNKNOWN_WEIGHT for _, token in strange)
+        if strange and strange[-1] == tokens[-1] and not polar and strange[-1][1] not in concepts():
+            share *= _FOREIGN_ENDING if strange[-1][1].isalpha() else 1
         return math.sqrt(coverage * likeness) * share, unexplained
 
 
