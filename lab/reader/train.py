@@ -13,9 +13,9 @@ import cv2
 import torch
 from torch import Tensor
 
+from lab.muon import Muon
 from lab.reader.export import shipped_weights
 from lab.reader.losses import NAMES, Losses
-from lab.reader.muon import Muon
 from lab.reader.network import PageNetwork
 from lab.reader.tiles import HEIGHT, WIDTH, Tiles
 from lab.reader.wear import wear
