@@ -29,12 +29,19 @@ def reader_version() -> str:
 
 
 def read_pages(
-    paths: Sequence[Path], *, pages: Collection[int] | None = None, progress: Progress | None = None
+    paths: Sequence[Path],
+    *,
+    pages: Collection[int] | None = None,
+    progress: Progress | None = None,
+    preview: Callable[[Score], None] | None = None,
 ) -> Score:
-    """All the music on the pages as one score. `pages` counts on through the files."""
+    """All the music on the pages as one score. `pages` counts on through the files.
+
+    `preview` gets the score so far after 1, 2, 4, 8... pages: after every page, the work would grow as their square.
+    """
     from museagent.sheet.book import read_book
 
-    return read_book(paths, pages, progress, split=False)[0]
+    return read_book(paths, pages, progress, split=False, preview=preview)[0]
 
 
 def read_pieces(

@@ -1,6 +1,7 @@
 """Reads files page by page, and makes scores of them."""
 
 from collections.abc import Callable, Collection, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +18,12 @@ from museagent.sheet.written import WrittenSystem
 
 
 def read_book(
-    paths: Sequence[Path], pages: Collection[int] | None, progress: Callable[[int, int], None] | None, *, split: bool
+    paths: Sequence[Path],
+    pages: Collection[int] | None,
+    progress: Callable[[int, int], None] | None,
+    *,
+    split: bool,
+    preview: Callable[[Score], None] | None = None,
 ) -> list[Score]:
     wanted = _wanted(paths, pages)
     systems: list[WrittenSystem] = []
@@ -31,13 +37,17 @@ def read_book(
             failures.append((paths[file], page, str(error)))
         except FileError as error:
             failures.append((paths[file], page, error.cause))
+        if preview and systems and done.bit_count() == 1 and done < len(wanted):
+            preview(combine(deepcopy(systems)))
         if progress:
             progress(done, len(wanted))
     if not systems:
         path, _, cause = failures[0]
         raise FileError(path, f"no music could be read: {cause}")
     scores = [combine(piece) for piece in (split_pieces(systems) if split else [systems])]
-    skipped = tuple(f"{path.name}, page {page} was skipped: {cause}" for path, page, cause in failures)
+    skipped = tuple(
+        f"page {page}{f' of {path.name}' * (len(paths) > 1)} was skipped: {cause}" for path, page, cause in failures
+    )
     return [replace(scores[0], warnings=skipped + scores[0].warnings), *scores[1:]]
 
 
