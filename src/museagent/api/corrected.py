@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from museagent.score import Bar, Chord, Place, Score
-from museagent.score.edits import Edit, edited, with_bars
+from museagent.score.edits import Edit, edited
+from museagent.score.retiming import with_bars
 from museagent.store import corrections as store
 from museagent.store.cache import content_hash
 

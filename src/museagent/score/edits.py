@@ -1,6 +1,6 @@
 """Putting a misread bar right. Signs are corrected as a reader would: the notes keep their lines, and change name."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import count
@@ -11,29 +11,48 @@ from museagent.score.accidentals import with_accidentals
 from museagent.score.lookup import clef_at, key_at
 from museagent.score.marks import Moment
 from museagent.score.model import Bar, Score
-from museagent.score.notes import Chord, Note, dotted
+from museagent.score.notes import Chord, Note
 from museagent.score.pitch import Pitch, key_alter
 from museagent.score.resigning import fitted, with_clef, with_key, with_meter
+from museagent.score.retiming import VALUES, exchanged, voice_of, with_bars, with_tuplet, with_value
 from museagent.score.signs import Clef, Meter
 
 SIGN_KINDS = ("clef", "key", "meter")
-_VALUES = frozenset(Fraction(8, 2**power) for power in range(9))
+
+Kind = Literal[
+    "step",
+    "accidental",
+    "value",
+    "tie",
+    "tuplet",
+    "add",
+    "insert",
+    "voice",
+    "remove",
+    "clef",
+    "key",
+    "meter",
+    "confirm",
+]
 
 
 @dataclass(frozen=True, slots=True)
 class Edit:
     """One change to one bar. Each kind uses only the fields that name it.
 
-    `add` puts a note on a chord or in place of a rest, and `insert` a new one after it. `remove` leaves a rest, and
-    removing a rest closes the gap. `confirm` says that the bar is right as it stands.
+    `add` puts a note on a chord or in place of a rest, `insert` a new one after or before it, and `voice` one beside it
+    in a voice of its own. `remove` leaves a rest, and removing a rest closes the gap. `tie` joins a note to the next on
+    its line, or parts them. `confirm` says that the bar is right as it stands.
     """
 
-    kind: Literal["step", "accidental", "value", "add", "insert", "remove", "clef", "key", "meter", "confirm"]
+    kind: Kind
     target: str = ""  # the id of a note or rest
     steps: int = 0  # step: lines and spaces up
     alter: int = 0  # accidental
     value: Fraction = Fraction(1)  # value, with `dots`
     dots: int = 0
+    notes: int = 0  # tuplet: 3 starts a triplet here, and 0 undoes the tuplet that this is in
+    before: bool = False  # insert
     staff: int = 1  # clef and key
     clef: Clef | None = None
     fifths: int = 0  # key
@@ -52,25 +71,6 @@ def edited(score: Score, bar_index: int, edit: Edit) -> Score:
     marked = with_accidentals(changed).bars
     bars = {at: marked[at] for at, bar in enumerate(changed.bars) if bar is not score.bars[at]}
     return with_bars(score, bars | {bar_index: fitted(changed, bar_index, marked[bar_index])})
-
-
-def with_bars(score: Score, bars: Mapping[int, Bar]) -> Score:
-    """The score with some bars exchanged. Slurs follow their chords, and go if a chord has gone."""
-    onsets = {chord.id: chord.onset for bar in bars.values() for chord in bar.chords}
-
-    def moved(moment: Moment, chord: str | None) -> Moment | None:
-        if moment.bar_index not in bars:
-            return moment
-        if chord is None:
-            return replace(moment, onset=min(moment.onset, bars[moment.bar_index].length))
-        return replace(moment, onset=onsets[chord]) if chord in onsets else None
-
-    spans = []
-    for span in score.spans:
-        first, last = span.chords or (None, None)
-        if (start := moved(span.start, first)) and (end := moved(span.end, last)):
-            spans.append(replace(span, start=start, end=end))
-    return replace(score, bars=tuple(bars.get(at, bar) for at, bar in enumerate(score.bars)), spans=tuple(spans))
 
 
 def _with_sign(score: Score, index: int, edit: Edit) -> Score:
@@ -92,25 +92,33 @@ def _with_notes(score: Score, index: int, edit: Edit) -> Score:
         raise MuseAgentError(f"bar {bar.number} has no note or rest {edit.target!r}")
     note = next((note for note in chord.notes if note.id == edit.target), chord.notes[-1] if chord.notes else None)
     if edit.kind == "value":
-        if edit.value not in _VALUES or not 0 <= edit.dots <= 3:
+        if edit.value not in VALUES or not 0 <= edit.dots <= 3:
             raise MuseAgentError("that is not a value that can be written")
-        return _exchanged(score, index, chord, [_with_value(chord, edit.value, edit.dots)])
+        return exchanged(score, index, chord, [with_value(chord, edit.value, edit.dots)])
+    if edit.kind == "tuplet":
+        return with_tuplet(score, index, chord, edit.notes)
+    if edit.kind == "voice":
+        return _with_voice(score, index, chord, note)
+    if edit.kind == "insert" and edit.before:
+        return _inserted_before(score, index, chord, note)
     if edit.kind in ("add", "insert"):
-        return _exchanged(score, index, chord, _added(score, index, chord, note, after=edit.kind == "insert"))
+        return exchanged(score, index, chord, _added(score, index, chord, note, after=edit.kind == "insert"))
     if note is None:
         if edit.kind != "remove":
             raise MuseAgentError("a rest has no pitch; add a note in its place first")
         if not any(other.staff == chord.staff and other is not chord and not other.hidden for other in bar.chords):
             raise MuseAgentError("this rest is all that the staff has in this bar")
-        return _exchanged(score, index, chord, [])
+        return exchanged(score, index, chord, [])
     if edit.kind == "remove":
         kept = tuple(other for other in chord.notes if other is not note)
         rest = Chord(chord.id, chord.onset, chord.duration, chord.staff, chord.voice, (), chord.value, chord.dots)
         left = [replace(chord, notes=kept)] if kept else [] if chord.grace else [replace(rest, tuplet=chord.tuplet)]
         before, after = (next(_tied(score, index, chord, note, way), None) for way in (-1, 1))
-        score = _exchanged(score, index, chord, left)
+        score = exchanged(score, index, chord, left)
         score = _mapped(score, {before}, lambda other: replace(other, tie=False))
         return _mapped(score, {after}, lambda other: replace(other, tied=False))
+    if edit.kind == "tie":
+        return _with_tie(score, index, chord, note)
     return _repitched(score, index, chord, note, edit)
 
 
@@ -130,6 +138,58 @@ def _repitched(score: Score, index: int, chord: Chord, note: Note, edit: Edit) -
     return _mapped(score, ids, lambda other: replace(other, pitch=pitch, accidental=False))
 
 
+def _with_tie(score: Score, index: int, chord: Chord, note: Note) -> Score:
+    if note.tie:
+        after = next(_tied(score, index, chord, note, 1), None)
+        score = _mapped(score, {note.id}, lambda other: replace(other, tie=False))
+        return _mapped(score, {after}, lambda other: replace(other, tied=False))
+    staves = score.part_of(chord.staff).staves
+    later = [(index, c) for c in score.bars[index].chords if c.onset >= chord.end and c is not chord]
+    if not any(c.voice == chord.voice and c.staff in staves and not c.hidden for _, c in later):
+        later += [(index + 1, c) for bar in score.bars[index + 1 : index + 2] for c in bar.chords if not c.onset]
+    for at, other in sorted(later, key=lambda pair: (pair[0], pair[1].onset, pair[1].voice != chord.voice)):
+        for partner in other.notes if other.staff in staves and (at > index or other.onset == chord.end) else ():
+            if partner.pitch.diatonic == note.pitch.diatonic and not partner.tied:
+                held: set[str | None] = {partner.id, *_tied(score, at, other, partner, 1)}
+                score = _mapped(score, {note.id}, lambda each: replace(each, tie=True))
+                return _mapped(score, held, lambda each: replace(each, pitch=note.pitch, tied=True, accidental=False))
+    raise MuseAgentError(f"no {note.pitch} follows straight after this one to tie it to")
+
+
+def _with_voice(score: Score, index: int, chord: Chord, note: Note | None) -> Score:
+    """The new note is a third below. It joins a voice of its staff that has ended, if there is one."""
+    bar, staves = score.bars[index], score.part_of(chord.staff).staves
+    own = [other for other in bar.chords if other.staff in staves]
+    ended = {other.voice for other in own if other.staff == chord.staff}
+    ended -= {other.voice for other in own if other.end > chord.onset or other is chord}
+    voice = min(ended, default=max(other.voice for other in own) + 1)
+    _, new = _added(score, index, chord, note, after=True)
+    head = new.notes[0]
+    head = replace(head, pitch=_pitch_on(score, index, chord.onset, head.staff, head.pitch.diatonic - 2))
+    new = replace(new, onset=chord.onset, voice=voice, notes=(head,), tuplet=None, grace=None, beam=None)
+    new = with_value(new, new.value or Fraction(1), new.dots)
+    return with_bars(score, {index: replace(bar, chords=(*bar.chords, new))})
+
+
+def _inserted_before(score: Score, index: int, chord: Chord, note: Note | None) -> Score:
+    """The new note goes into a gap in the voice, as far as there is one."""
+    old, new = _added(score, index, chord, note, after=True)
+    free = max((other.end for other in voice_of(score, index, chord) if other.end <= chord.onset), default=Fraction(0))
+    onset = max(free, chord.onset - new.duration)
+    bar, staves = score.bars[index], score.part_of(chord.staff).staves
+    fillers = [c for c in bar.chords if c.hidden and c.is_rest and c.voice == chord.voice and c.staff in staves]
+    kept = tuple(c for c in bar.chords if not (c in fillers and onset < c.end <= chord.onset))
+    pair = [
+        replace(
+            new, onset=onset, tuplet=old.tuplet, beam="begin" if chord.beam == "begin" else chord.beam and "continue"
+        ),
+        replace(
+            old, onset=onset + new.duration, tuplet=new.tuplet, beam="continue" if chord.beam == "begin" else chord.beam
+        ),
+    ]
+    return exchanged(with_bars(score, {index: replace(bar, chords=kept)}), index, chord, pair)
+
+
 def _added(score: Score, index: int, chord: Chord, note: Note | None, *, after: bool) -> list[Chord]:
     used = {name for bar in score.bars for c in bar.chords for name in (c.id, *(note.id for note in c.notes))}
     fresh = (name for number in count(1) if (name := f"added{index}-{number}") not in used)
@@ -139,7 +199,7 @@ def _added(score: Score, index: int, chord: Chord, note: Note | None, *, after: 
     else:
         line = note.pitch.diatonic if after else max(other.pitch.diatonic for other in chord.notes) + 2
     new = Note(next(fresh), _pitch_on(score, index, chord.onset, staff, line), staff)
-    chord = chord if chord.value else _with_value(chord, Fraction(1), 0)
+    chord = chord if chord.value else with_value(chord, Fraction(1), 0)
     if not after:
         return [replace(chord, notes=(*chord.notes, new))]
     tuplet = chord.tuplet and replace(chord.tuplet, start=False)
@@ -148,28 +208,6 @@ def _added(score: Score, index: int, chord: Chord, note: Note | None, *, after: 
         replace(chord, tuplet=chord.tuplet and replace(chord.tuplet, stop=False)),
         replace(follower, tuplet=tuplet, grace=chord.grace, beam="continue" if chord.beam != "end" else None),
     ]
-
-
-def _with_value(chord: Chord, value: Fraction, dots: int) -> Chord:
-    ratio = Fraction(chord.tuplet.normal, chord.tuplet.actual) if chord.tuplet else 1
-    duration = Fraction(0) if chord.grace else dotted(value, dots) * ratio
-    return replace(chord, value=value, dots=dots, duration=duration, beam=chord.beam if value < 1 else None)
-
-
-def _exchanged(score: Score, index: int, old: Chord, new: list[Chord]) -> Score:
-    """The rest of the voice moves up to the new chords. A gap in it takes up what it can, and is not closed."""
-    bar, staves = score.bars[index], score.part_of(old.staff).staves
-    chords: list[Chord] = []
-    old_end, new_end, passed = old.end, new[-1].end if new else old.onset, False
-    for chord in bar.chords:
-        if chord is old:
-            chords, passed = chords + new, True
-        elif not (passed and chord.voice == old.voice and chord.staff in staves and old_end != new_end):
-            chords.append(chord)
-        elif not (chord.hidden and chord.is_rest):
-            chords.append(replace(chord, onset=new_end if chord.onset == old_end else max(new_end, chord.onset)))
-            old_end, new_end = chord.end, chords[-1].end
-    return with_bars(score, {index: replace(bar, chords=tuple(chords))})
 
 
 def _mapped(score: Score, ids: set[str | None], change: Callable[[Note], Note]) -> Score:
