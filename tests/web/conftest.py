@@ -9,6 +9,8 @@ from starlette.testclient import TestClient
 from museagent import formats
 from museagent.score import Performance, PlayedNote
 from museagent.score.lookup import struck_notes
+from museagent.synth import piano
+from museagent.synth.piano_recording import write_sound
 from museagent.web.app import build_app
 from museagent.web.server import open_site
 
@@ -35,10 +37,10 @@ def minuet(tmp_path):
     return path
 
 
-@pytest.fixture
-def playing(minuet):
+@pytest.fixture(scope="session")
+def playing():
     """The minuet at 120, with F natural for the F sharp that opens bar 7."""
-    notes = struck_notes(formats.read_score(minuet))
+    notes = struck_notes(formats.parse_score(MINUET, ".abc"))
     slip = [(Fraction(18), 66)]
     return Performance(
         tuple(
@@ -101,13 +103,16 @@ def serve():
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(playing, tmp_path_factory):
     if not (chromium := shutil.which("chromium")):
         pytest.skip("chromium is not installed")
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=1000 * PATIENCE_S)
+    sound = tmp_path_factory.mktemp("microphone") / "minuet.wav"
+    write_sound(sound, piano.render(playing), 16_000)
     options = [
+        f"--use-file-for-fake-audio-capture={sound}",
         "--use-fake-device-for-media-stream",
         "--use-fake-ui-for-media-stream",
         "--host-resolver-rules=MAP piano.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",

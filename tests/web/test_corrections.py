@@ -1,20 +1,21 @@
 import shutil
 from dataclasses import replace
 from fractions import Fraction
+from typing import get_args
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from museagent import formats, sheet
-from museagent.api.corrections import correct, corrected_bars, undo_correction
+from museagent.api.corrections import correct, corrected_score, undo_correction
 from museagent.api.library import add_to_library
 from museagent.api.loading import load_score
 from museagent.api.search import search
 from museagent.api.stand import playback, transposed
 from museagent.errors import MuseAgentError
 from museagent.score import BASS, Meter, Place
-from museagent.score.edits import Edit, edited
+from museagent.score.edits import Edit, Kind, edited
 
 
 def tune(body, key="C"):
@@ -40,6 +41,7 @@ def target(score, index, position):
         ("D G A B", 0, Edit("add"), "D4+F♯4 G4 A4 B4"),
         ("z G A B", 0, Edit("add"), "B4 G4 A4 B4"),
         ("D G A", 1, Edit("insert"), "D4 G4 G4 A4"),
+        ("G A B", 0, Edit("insert", before=True), "G4 G4 A4 B4"),
         ("D G A B", 1, Edit("remove"), "D4 rest A4 B4"),
         ("D z G A B", 1, Edit("remove"), "D4 G4 A4 B4"),
     ],
@@ -64,6 +66,42 @@ def test_tied_notes_move_together():
     assert [names(moved, index) for index in range(3)] == ["C4 E4", "E4", "E4 D4"]
 
 
+def test_a_tie_carries_its_accidental_over_the_barline_and_can_be_undone():
+    score = tune("C2 ^F2 | F2 F2 |]")
+    tie = Edit("tie", target(score, 0, 1))
+    tied = edited(score, 0, tie)
+    assert [note[:3] for note in playback(tied).notes] == [(0, 2, 60), (2, 4, 66), (6, 2, 65)]
+    assert len(playback(edited(tied, 0, tie)).notes) == 4
+    with pytest.raises(MuseAgentError, match="no C4 follows"):
+        edited(score, 0, Edit("tie", target(score, 0, 0)))
+
+
+@pytest.mark.parametrize(
+    ("body", "notes", "onsets"),
+    [
+        ("C/D/E/ F G A", 3, "0 1/3 2/3 1 2 3"),
+        ("C D/ F G A", 3, "0 2/3 1 2 3"),
+        ("C/D//E//F/ G A B", 3, "0 1/3 1/2 2/3 1 2 3"),
+        ("C//D//E//F//G// A3", 5, "0 1/5 2/5 3/5 4/5 1"),
+    ],
+)
+def test_a_tuplet_makes_a_long_bar_add_up_and_can_be_undone(body, notes, onsets):
+    score = tune(f"G4 | {body} | G4 |]")
+    grouped = edited(score, 1, Edit("tuplet", target(score, 1, 0), notes=notes))
+    assert " ".join(str(chord.onset) for chord in grouped.bars[1].chords) == onsets
+    assert (grouped.bars[1].length, grouped.bars[1].doubts) == (4, ())
+    plain = edited(grouped, 1, Edit("tuplet", target(score, 1, 1)))
+    assert plain.bars[1].chords == score.bars[1].chords
+
+
+def test_missed_notes_go_into_a_gap_or_a_new_voice_and_move_nothing():
+    score = tune("G4 | x d e f | G4 |]")
+    name = next(chord.notes[0].id for chord in score.bars[1].chords if chord.notes)
+    score = edited(edited(score, 1, Edit("insert", name, before=True)), 1, Edit("voice", name))
+    found = [(chord.voice, chord.onset) for chord in score.bars[1].chords]
+    assert (found, names(score, 1)) == ([(1, 0), (1, 1), (1, 2), (1, 3), (2, 1)], "D5 D5 E5 F5 B4")
+
+
 def test_signs_hold_until_the_next_one():
     score = tune("F4 | F =F c2 | [K:F] B4 |]")
     keyed = edited(score, 1, Edit("key", fifths=2))
@@ -75,7 +113,9 @@ def test_signs_hold_until_the_next_one():
 
 EDITS = st.builds(
     Edit,
-    st.sampled_from(["step", "accidental", "value", "add", "insert", "remove", "clef", "key", "meter"]),
+    st.sampled_from(get_args(Kind)),
+    notes=st.sampled_from([0, 2, 3, 5]),
+    before=st.booleans(),
     steps=st.integers(-7, 7),
     alter=st.integers(-2, 2),
     value=st.sampled_from([Fraction(1, 4), Fraction(1), Fraction(4)]),
@@ -106,7 +146,7 @@ def test_corrections_reach_copies_and_the_library_and_can_be_undone(minuet, tmp_
     assert names(load_score(shutil.copy(minuet, tmp_path / "copy.abc")), 1) == "A5 G4 G4"
     assert [hit.bar for hit in search(pitch="A5 G4 G4 E5")] == [2]
     assert undo_correction(minuet) == 1
-    assert (names(load_score(minuet), 1), corrected_bars(minuet)) == ("D5 G4 G4", [])
+    assert (names(load_score(minuet), 1), corrected_score(minuet)[1]) == ("D5 G4 G4", set())
     assert not search(pitch="A5 G4 G4 E5")
 
 
@@ -148,7 +188,7 @@ def test_corrections_survive_a_new_reader_and_a_new_scan(reads_as, tmp_path):
 
     scan.write_bytes(b"another piece")
     reads_as("e2 g2 | a4 | d e f g | e4 | c4 |]")
-    assert corrected_bars(scan) == []
+    assert not corrected_score(scan)[1]
 
 
 @pytest.mark.parametrize(("semitones", "fifths", "note"), [(1, -4, "A♭4"), (-2, -1, "F4"), (12, 1, "G5")])

@@ -1,5 +1,6 @@
 import io
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,6 +10,7 @@ from PIL import Image
 from museagent.errors import MuseAgentError
 from museagent.web import guard
 from museagent.web.jobs import Jobs
+from museagent.web.routes import takes
 from museagent.web.server import open_site
 
 
@@ -89,6 +91,25 @@ def test_ten_uploads_at_once_are_all_there_after_a_restart(new_client, minuet):
     with new_client() as second:
         assert [second.get(score).json()["title"] for score in scores] == [f"No. {number}" for number in range(10)]
         assert second.get(f"{scores[0]}/bars/0").json()["items"][0]["pitch"] == "E5"
+
+
+def test_a_take_that_waited_at_a_restart_is_graded_after_it(new_client, minuet, take, home, monkeypatch):
+    def endless(*_, progress, **__):
+        while not time.sleep(0.01):
+            progress(1, 2)
+
+    with monkeypatch.context() as patch, new_client() as first:
+        patch.setattr(takes, "grade", endless)
+        score = first.opened("minuet.abc", minuet.read_bytes())
+        jobs = [
+            first.post(f"{score}/takes?player={name}", files={"file": (take.name, take.read_bytes())}) for name in "AB"
+        ]
+        first.delete(f"/api/jobs/{jobs[0].json()['id']}")
+    with new_client() as second:
+        for job in second.get("/api/jobs").json():
+            second.finished(job)
+        assert [each["player"] for each in second.get(f"{score}/takes").json()] == ["B"]
+    assert not list(home.glob("uploads/takes/*/.*"))
 
 
 def test_jobs_can_be_cancelled_and_quick_ones_do_not_wait():

@@ -2,11 +2,14 @@
 
 import threading
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
+from museagent import sheet
 from museagent.api.corrected import applied, find_corrections, stored_form
 from museagent.api.loading import Paths, as_paths, load_uncorrected
 from museagent.errors import MuseAgentError
+from museagent.score import Score
 from museagent.score.edits import SIGN_KINDS, Edit, edited
 from museagent.store import corrections as store
 from museagent.store import library as library_store
@@ -19,12 +22,16 @@ _ONE_AT_A_TIME = threading.Lock()  # each edit builds on the last
 def correct(paths: Paths, bar_index: int, edit: Edit) -> None:
     """Make one change to the bar at a position, and store it. Raises `MuseAgentError` if it does not fit."""
     files = as_paths(paths)
-    reading = load_uncorrected(files)
+    reading = _reading(files)
     with _ONE_AT_A_TIME:
         found = find_corrections(reading, files)
         before = applied(reading, found)
         after = edited(before, bar_index, edit)
-        changed = {at for at, (old, new) in enumerate(zip(before.bars, after.bars, strict=True)) if old != new}
+        changed = {
+            at
+            for at, (old, new) in enumerate(zip(before.bars, after.bars, strict=True))
+            if old is not new and old != new
+        }
         if edit.kind in SIGN_KINDS:  # bars that were corrected before the sign are kept again as they now stand
             rows = [stored_form(reading, files, bar_index, sign=edit)]
             changed &= {each.bar_index for each in found if each.correction.bar}
@@ -37,7 +44,7 @@ def correct(paths: Paths, bar_index: int, edit: Edit) -> None:
 def undo_correction(paths: Paths) -> int:
     """Take back the last change to this score, and return the position of its bar."""
     files = as_paths(paths)
-    reading = load_uncorrected(files)
+    reading = _reading(files)
     with _ONE_AT_A_TIME:
         if not (found := find_corrections(reading, files)):
             raise MuseAgentError("there is no correction to undo")
@@ -46,10 +53,22 @@ def undo_correction(paths: Paths) -> int:
     return next(each.bar_index for each in found if each.step == found[-1].step)
 
 
-def corrected_bars(paths: Paths) -> list[int]:
-    """The positions of the bars that the user has changed or confirmed."""
+def corrected_score(paths: Paths) -> tuple[Score, set[int]]:
+    """What `load_score` gives, and the positions of the bars that the user has changed or confirmed."""
     files = as_paths(paths)
-    return sorted({each.bar_index for each in find_corrections(load_uncorrected(files), files)})
+    reading = _reading(files)
+    found = find_corrections(reading, files)
+    return applied(reading, found), {each.bar_index for each in found}
+
+
+def _reading(files: Sequence[Path]) -> Score:
+    """Kept in memory, since every edit starts from it and a book takes seconds to unpack."""
+    return _kept_reading(tuple(files), content_key(files, sheet.reader_version()))
+
+
+@lru_cache(maxsize=2)
+def _kept_reading(files: tuple[Path, ...], version: str) -> Score:
+    return load_uncorrected(files)
 
 
 def _reindex(files: Sequence[Path]) -> None:

@@ -15,6 +15,7 @@ from museagent.store.cache import content_key, remembered
 AnyPath = str | PathLike[str]
 Paths = AnyPath | Sequence[AnyPath]
 Progress = Callable[[int, int], None]  # done, total
+Preview = Callable[[Score], None]
 Kind = Literal["pages", "score", "midi", "audio"]
 
 _PARSERS = ("formats", "notate", "score")
@@ -58,12 +59,27 @@ def kind_of(path: AnyPath) -> Kind:
     raise FileError(path, "not a PDF, picture, score (MusicXML, ABC, kern, MEI, MIDI) or recording, by its name")
 
 
-def load_score(paths: Paths, *, pages: Collection[int] | None = None, progress: Progress | None = None) -> Score:
-    """One score from a score file, from a recording, or from any number of PDFs and pictures that are its pages."""
-    return with_corrections(load_uncorrected(paths, pages=pages, progress=progress), as_paths(paths))
+def load_score(
+    paths: Paths,
+    *,
+    pages: Collection[int] | None = None,
+    progress: Progress | None = None,
+    preview: Preview | None = None,
+) -> Score:
+    """One score from a score file, from a recording, or from any number of PDFs and pictures that are its pages.
+
+    While pages are read, `preview` now and then gets the score so far, without the user's corrections.
+    """
+    return with_corrections(load_uncorrected(paths, pages=pages, progress=progress, preview=preview), as_paths(paths))
 
 
-def load_uncorrected(paths: Paths, *, pages: Collection[int] | None = None, progress: Progress | None = None) -> Score:
+def load_uncorrected(
+    paths: Paths,
+    *,
+    pages: Collection[int] | None = None,
+    progress: Progress | None = None,
+    preview: Preview | None = None,
+) -> Score:
     """Like `load_score`, without the user's corrections."""
     files = as_paths(paths)
     kind = _common_kind(files, pages)
@@ -72,7 +88,10 @@ def load_uncorrected(paths: Paths, *, pages: Collection[int] | None = None, prog
 
         key = content_key(files, "score", sorted(pages or ()))
         return remembered(
-            key, sheet.reader_version(), Score, lambda: sheet.read_pages(files, pages=pages, progress=progress)
+            key,
+            sheet.reader_version(),
+            Score,
+            lambda: sheet.read_pages(files, pages=pages, progress=progress, preview=preview),
         )
     if kind == "audio":
         from museagent.notate import notate

@@ -12,7 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from museagent import sheet
+from museagent import formats, sheet
 from museagent.errors import MuseAgentError
 from museagent.library.query import EXAMPLES
 from museagent.web import uploads
@@ -26,6 +26,7 @@ class Settings:
     model: str | None
     max_upload_bytes: int
     picture_suffixes: list[str]
+    written_suffixes: list[str]  # of files that cannot be takes
     search_examples: dict[str, str]
 
 
@@ -50,7 +51,8 @@ def build_app(
     @app.get("/api/settings", tags=["Settings"])
     async def settings() -> Settings:
         pictures = sorted(sheet.PAGE_SUFFIXES - {".pdf"})
-        return Settings(asking.model_label(model), uploads.MAX_UPLOAD_BYTES, pictures, EXAMPLES)
+        written = sorted((sheet.PAGE_SUFFIXES | formats.SCORE_SUFFIXES) - formats.MIDI_SUFFIXES)
+        return Settings(asking.model_label(model), uploads.MAX_UPLOAD_BYTES, pictures, written, EXAMPLES)
 
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry can say otherwise
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
@@ -60,6 +62,8 @@ def build_app(
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    takes.resume(app.state.jobs)
+    library.resume(app.state.jobs)
     yield
     app.state.jobs.close()
 

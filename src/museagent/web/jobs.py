@@ -3,7 +3,7 @@
 import logging
 import threading
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -41,14 +41,33 @@ class Jobs:
     def __init__(self) -> None:
         self._pools = {"slow": ThreadPoolExecutor(2), "quick": ThreadPoolExecutor(3)}
         self._jobs: dict[str, Job] = {}
+        self._tickets: dict[str, Path] = {}
+        self._by_key: dict[Hashable, Job] = {}
         self._lock = threading.Lock()
 
-    def start(self, label: str, work: Callable[[Progress], Any], *, slow: bool = True) -> Job:
-        job = Job(label)
+    def start(
+        self,
+        label: str,
+        work: Callable[[Progress], Any],
+        *,
+        slow: bool = True,
+        key: Hashable = None,
+        ticket: Path | None = None,
+    ) -> Job:
+        """An unfinished job with the same `key` stands for this one.
+
+        The file `ticket` is deleted when the job ends. So one that is left marks work which a restart cut short.
+        """
         with self._lock:
+            self._by_key = {its: job for its, job in self._by_key.items() if not job.finished}
+            if key is not None and key in self._by_key:
+                return self._by_key[key]
             for old in [old for old in self._jobs.values() if old.finished][:-KEPT_JOBS]:
                 del self._jobs[old.id]
-            self._jobs[job.id] = job
+            job = Job(label)
+            self._jobs[job.id] = self._by_key[key] = job
+            if ticket:
+                self._tickets[job.id] = ticket
         self._pools["slow" if slow else "quick"].submit(self._run, job, work)
         return job
 
@@ -64,13 +83,16 @@ class Jobs:
         self._advance(job, "cancelled")
 
     def close(self) -> None:
+        """Stops all work. What does not get done keeps its ticket."""
         for job in self.unfinished():
-            self.cancel(job)
+            job.state = "cancelled"
         for pool in self._pools.values():
             pool.shutdown(cancel_futures=True)
 
     def _advance(self, job: Job, state: Any) -> None:
         with self._lock:
+            if state != "running" and (ticket := self._tickets.pop(job.id, None)):
+                ticket.unlink(missing_ok=True)
             job.state = job.state if job.finished else state
 
     def _run(self, job: Job, work: Callable[[Progress], Any]) -> None:

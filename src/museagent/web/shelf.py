@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import time
+import uuid
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
@@ -12,6 +13,7 @@ from pathlib import Path
 from fastapi import HTTPException
 
 from museagent import sheet
+from museagent.api.corrections import corrected_score
 from museagent.api.loading import Progress, kind_by_name, kind_of, load_score
 from museagent.api.stand import transposed
 from museagent.errors import FileError, MuseAgentError
@@ -22,6 +24,9 @@ from museagent.web import uploads
 
 AREA = "scores"
 _RECORD = ".score.json"  # no upload's name starts with a dot
+
+_RUN = uuid.uuid4().hex[:8]  # after a restart, another version may read and engrave
+_so_far: dict[tuple[str, str], Score] = {}  # of the scores that are being read, by id and stamp
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,10 +83,32 @@ def remove(document: Document) -> None:
 
 
 def read(document: Document, progress: Progress) -> None:
-    title = load_score(document.files, progress=progress).title.strip()
-    if document.folder.is_dir() and get(document.id).files == document.files:
-        reader = sheet.reader_version() if document.has_pages else ""
-        _save(replace(document, title=title or document.files[0].stem, opened=time.time(), reader=reader))
+    stamp = document.stamp
+
+    def show(score: Score) -> None:
+        _so_far[document.id, stamp] = score
+
+    try:
+        score = (
+            load_score(document.files, progress=progress, preview=show) if document.is_unread else score_of(document)
+        )
+        if document.folder.is_dir() and get(document.id).files == document.files and document.stamp == stamp:
+            title = score.title.strip() or document.files[0].stem
+            reader = sheet.reader_version() if document.has_pages else ""
+            _save(replace(document, title=title, opened=time.time(), reader=reader))
+    finally:
+        _so_far.pop((document.id, stamp), None)
+
+
+def pages_of(files: Sequence[Path]) -> list[tuple[int, int]]:
+    """Each page, as its file's position and its number there. Raises `FileError` if a file cannot be opened."""
+    from museagent.sheet.sources import open_pages
+
+    pages = []
+    for position, file in enumerate(files):
+        with open_pages(file) as source:
+            pages += [(position, page + 1) for page in range(source.page_count)]
+    return pages
 
 
 def replace_file(document: Document, position: int, new: Path) -> Document:
@@ -100,18 +127,35 @@ def replace_file(document: Document, position: int, new: Path) -> Document:
     return _save(replace(document, files=tuple(target if file == old else file for file in document.files), reader=""))
 
 
+def version_of(document: Document) -> str:
+    """Changes whenever the finished score may have."""
+    return "-".join(map(str, (_RUN, document.stamp, *corrections.revision())))
+
+
 def score_of(document: Document, semitones: int = 0) -> Score:
     if document.is_unread:
         raise HTTPException(409, "this score has not been read yet")
-    return _loaded(document.files, semitones, (document.stamp, corrections.revision()))
+    return _loaded(document.files, semitones, version_of(document))[0]
+
+
+def corrected_bars(document: Document) -> set[int]:
+    return set() if document.is_unread else _loaded(document.files, 0, version_of(document))[1]
+
+
+def score_so_far(document: Document, semitones: int = 0) -> Score:
+    """Like `score_of` but, of a score that is being read, the bars that there are by now."""
+    if document.is_unread and (score := _so_far.get((document.id, document.stamp))):
+        return score
+    document = get(document.id)  # the reading may have just ended
+    return Score((), ()) if document.is_unread else score_of(document, semitones)
 
 
 @lru_cache(maxsize=6)
-def _loaded(files: tuple[Path, ...], semitones: int, version: object) -> Score:
-    score = transposed(_loaded(files, 0, version), semitones) if semitones else load_score(files)
+def _loaded(files: tuple[Path, ...], semitones: int, version: str) -> tuple[Score, set[int]]:
+    score, corrected = _loaded(files, 0, version) if semitones else corrected_score(files)
     if not score.bars:
         raise FileError(files[0], "there are no bars of music in it")
-    return score
+    return transposed(score, semitones), corrected
 
 
 def _save(document: Document) -> Document:

@@ -1,20 +1,24 @@
 """Keeping uploaded files, each lot in a folder of its own under the user's data."""
 
+import json
 import re
 import shutil
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from fastapi import UploadFile
 
 from museagent.api.loading import Kind, kind_by_name, kind_of
 from museagent.errors import FileError, MuseAgentError
+from museagent.files import write_atomically
 from museagent.store.database import home
 
 MAX_UPLOAD_BYTES = 300_000_000  # in one request
 MAX_UPLOAD_FILES = 500
 _STEM_BYTES = 150
+_TICKET = ".ticket.json"  # no upload's name starts with a dot
 _NOT_IN_NAMES = re.compile(r'[\x00-\x1f<>:"|?*]')  # on one system or another
 
 
@@ -38,6 +42,20 @@ def keep(uploads: Sequence[UploadFile], area: str, kinds: Collection[Kind]) -> l
     except BaseException:
         shutil.rmtree(folder)
         raise
+
+
+def write_ticket(folder: Path, task: dict[str, Any]) -> Path:
+    """Note what is to be done with the files in a folder, in case the server stops first."""
+    write_atomically(folder / _TICKET, json.dumps(task).encode())
+    return folder / _TICKET
+
+
+def take_tickets(area: str) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Each folder whose task was cut short, and the task. It is given once, lest it be what stopped the server."""
+    for ticket in sorted(area_folder(area).glob(f"*/{_TICKET}"), key=lambda ticket: ticket.stat().st_mtime):
+        task = json.loads(ticket.read_bytes())
+        ticket.unlink()
+        yield ticket.parent, task
 
 
 def _keep(upload: UploadFile, folder: Path, kinds: Collection[Kind]) -> Path:

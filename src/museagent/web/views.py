@@ -4,7 +4,6 @@ import hashlib
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from museagent.api.corrections import corrected_bars
 from museagent.api.stand import opening_tempo, sheets_of
 from museagent.formats.xml import xml_id
 from museagent.library.records import Box
@@ -19,7 +18,6 @@ from museagent.web import shelf
 class SheetView:
     first: int  # positions of bars
     last: int
-    version: str  # changes with its engraving
     file: int | None
     page: int | None
 
@@ -38,12 +36,14 @@ class ScoreView:
     title: str
     composer: str
     files: list[str]
-    stamp: str
+    stamp: str  # changes with its files
+    version: str  # changes with its music
     tempo: float
     has_hands: bool
     warnings: tuple[str, ...]
     sheets: list[SheetView]
     bars: list[BarView]
+    unread: list[tuple[int, int, int]]  # pages still to come: how many are before it, its file's position, its number
 
 
 @dataclass
@@ -53,10 +53,14 @@ class Item:
     id: str
     element: str  # its id in an engraving
     staff: int
+    voice: int
     pitch: str | None
     midi: int | None
     value: str | None
     dots: int
+    tuplet: int  # 3 in a triplet, and 0 in none
+    grace: bool
+    tie: bool = False  # to the next note
 
 
 @dataclass
@@ -75,18 +79,19 @@ class BarDetail:
 
 
 def score_view(document: shelf.Document, semitones: int) -> ScoreView:
-    score, corrected = shelf.score_of(document, semitones), set(corrected_bars(document.files))
-    sheets = []
-    for bars in sheets_of(score):
-        place, version = score.bars[bars[0]].place, _version(cut(score, bars))
-        file, page = (place.file, place.page) if place else (None, None)
-        sheets.append(SheetView(bars[0], bars[-1], version, file, page))
+    version = shelf.version_of(document)
+    score, corrected = shelf.score_so_far(document, semitones), shelf.corrected_bars(document)
+    sheets, unread = _sheets(score), []
+    if document.is_unread:
+        last = (sheets[-1].file or 0, sheets[-1].page or 0) if sheets else (0, 0)
+        unread = [(at, *page) for at, page in enumerate(shelf.pages_of(document.files)) if page > last]
     return ScoreView(
         document.id,
         document.title,
         score.composer,
         [file.name for file in document.files],
         document.stamp,
+        f"{version}-{len(unread)}",
         opening_tempo(score),
         bool(hand_staves(score)),
         score.warnings,
@@ -95,6 +100,7 @@ def score_view(document: shelf.Document, semitones: int) -> ScoreView:
             BarView(bar.number, bar.place.box if bar.place else None, bar.doubts, index in corrected)
             for index, bar in enumerate(score.bars)
         ],
+        unread,
     )
 
 
@@ -103,11 +109,14 @@ def bar_detail(score: Score, index: int) -> BarDetail:
     items = []
     for chord in sorted(bar.chords, key=lambda chord: (chord.staff, chord.voice, chord.onset)):
         value = None if chord.value is None else str(chord.value)
+        timing = value, chord.dots, chord.tuplet.actual if chord.tuplet else 0, bool(chord.grace)
         if chord.is_rest and not chord.hidden:
-            items.append(Item(chord.id, xml_id(chord.id), chord.staff, None, None, value, chord.dots))
+            items.append(Item(chord.id, xml_id(chord.id), chord.staff, chord.voice, None, None, *timing))
         for note in () if chord.hidden else sorted(chord.notes, key=lambda note: note.pitch.midi):
             pitch = note.pitch
-            items.append(Item(note.id, xml_id(note.id), note.staff, str(pitch), pitch.midi, value, chord.dots))
+            items.append(
+                Item(note.id, xml_id(note.id), note.staff, chord.voice, str(pitch), pitch.midi, *timing, note.tie)
+            )
     staves = [StaffView(s, clef_at(score, s, start), key_at(score, s, start).fifths) for s in score.staves]
     return BarDetail(_version(cut(score, range(index, index + 1))), bar.meter, staves, items)
 
@@ -117,6 +126,15 @@ def cut(score: Score, bars: range) -> Score:
     part = excerpt(score, bars)
     part = replace(part, bars=tuple(replace(bar, doubts=()) for bar in part.bars))
     return replace(part, title="", composer="", credits=()) if bars.start else part
+
+
+def _sheets(score: Score) -> list[SheetView]:
+    sheets = []
+    for bars in sheets_of(score):
+        place = score.bars[bars[0]].place
+        file, page = (place.file, place.page) if place else (None, None)
+        sheets.append(SheetView(bars[0], bars[-1], file, page))
+    return sheets
 
 
 def _version(score: Score) -> str:

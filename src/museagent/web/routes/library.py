@@ -49,7 +49,8 @@ def list_pieces(offset: Position = 0, limit: Annotated[int, Query(ge=1, le=500)]
 def add_files(files: list[UploadFile], jobs: TheJobs) -> Job:
     """Numbered pictures are taken as the pages of one score. The result has `pieces`, `duplicates` and `failures`."""
     paths = uploads.keep(files, AREA, ("pages", "score", "midi", "audio"))
-    return _adding(paths[:1] if len(paths) == 1 else [paths[0].parent], "auto", jobs)
+    name = paths[0].name if len(paths) == 1 else ""
+    return _adding([paths[0].parent / name], "auto", jobs, uploads.write_ticket(paths[0].parent, {"file": name}))
 
 
 @router.post("/scores/{score}", status_code=202)
@@ -116,10 +117,16 @@ def remove_piece(piece: int) -> None:
     library.remove_from_library([piece])
 
 
-def _adding(paths: Sequence[Path], images: Grouping, jobs: Jobs) -> Job:
+def resume(jobs: Jobs) -> None:
+    """Add the files that were waiting when the server stopped."""
+    for folder, ticket in uploads.take_tickets(AREA):
+        _adding([folder / ticket["file"]], "auto", jobs)
+
+
+def _adding(paths: Sequence[Path], images: Grouping, jobs: Jobs, ticket: Path | None = None) -> Job:
     def work(progress: Progress) -> dict[str, Any]:
         report = library.add_to_library(paths, images=images, jobs=1, progress=progress)
         failures = [f"{failure.path.name}: {failure.cause}" for failure in report.failures]
         return {"pieces": report.pieces, "duplicates": len(report.duplicates) + report.unchanged, "failures": failures}
 
-    return jobs.start("Adding to the library", work)
+    return jobs.start("Adding to the library", work, ticket=ticket)

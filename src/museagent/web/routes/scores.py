@@ -3,8 +3,8 @@
 import mimetypes
 import shutil
 import threading
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Annotated
 from urllib.parse import quote
 
@@ -41,12 +41,9 @@ class Listed:
 
 @dataclass
 class Opening:
-    """`pages` has a file's position and a page of it, for each page that the job has to read."""
-
     job: Job
     title: str
-    stamp: str
-    pages: list[tuple[int, int]]
+    is_unread: bool
 
 
 def listed(document: shelf.Document) -> Listed:
@@ -68,7 +65,7 @@ def upload_score(files: list[UploadFile]) -> Listed:
         if alone and len(paths) > 1:
             raise FileError(alone[0], "only pictures can be joined into one score; send this file by itself")
         if not alone or kind_by_name(paths[0]) == "pages":
-            _pages(shelf.Document("", tuple(paths), "", 0))
+            shelf.pages_of(paths)
     except MuseAgentError:
         shutil.rmtree(paths[0].parent)
         raise
@@ -77,11 +74,11 @@ def upload_score(files: list[UploadFile]) -> Listed:
 
 @router.post("/{score}/open", status_code=202)
 def open_score(document: TheDocument, jobs: TheJobs) -> Opening:
-    """Read the score, unless that has been done."""
-    stamp, pages = document.stamp, _pages(document) if document.is_unread else []
-    label = f"{'Reading' if pages else 'Opening'} {document.title}"
-    job = jobs.start(label, lambda progress: shelf.read(document, progress), slow=bool(pages))
-    return Opening(job, document.title, stamp, pages)
+    """Read the score, unless that has been done or is under way. Meanwhile, getting it gives its first pages."""
+    label = f"{'Reading' if document.is_unread else 'Opening'} {document.title}"
+    work = partial(shelf.read, document)
+    job = jobs.start(label, work, slow=document.is_unread, key=(document.id, document.stamp))
+    return Opening(job, document.title, document.is_unread)
 
 
 @router.get("/{score}")
@@ -106,7 +103,7 @@ def replace_file(document: TheDocument, position: int, file: UploadFile) -> List
     try:
         if path.suffix.lower() == ".pdf" and len(document.files) > 1:
             raise FileError(path, "one picture among several can be replaced only by a picture")
-        _pages(replace(document, files=(path,)))
+        shelf.pages_of([path])
         return listed(shelf.replace_file(document, position, path))
     finally:
         shutil.rmtree(path.parent)
@@ -133,7 +130,7 @@ def engraving(
     version: str = "",
 ) -> Response:
     """The bars at some positions as one SVG, in which the first has the id `bar-0`."""
-    score = shelf.score_of(document, semitones)
+    score = shelf.score_so_far(document, semitones)
     if not 0 <= first <= last < min(len(score.bars), first + MAX_ENGRAVED_BARS):
         raise HTTPException(404, f"the score has no such bars, or they are more than {MAX_ENGRAVED_BARS}")
     svg = _engraved(views.cut(score, range(first, last + 1)), width_mm, heading)
@@ -170,7 +167,7 @@ def playback(
     document: TheDocument, semitones: Semitones = 0, first: Annotated[int, Query(ge=0)] = 0, last: int | None = None
 ) -> stand.Playback:
     """The notes to sound: with repeats, unless `last` is given."""
-    return stand.playback(shelf.score_of(document, semitones), None if last is None else range(first, last + 1))
+    return stand.playback(shelf.score_so_far(document, semitones), None if last is None else range(first, last + 1))
 
 
 @router.get("/{score}/download/{suffix}", response_class=Response)
@@ -194,16 +191,6 @@ def _with_bar(document: shelf.Document, index: int) -> Score:
     if not 0 <= index < len(score.bars):
         raise HTTPException(404, "the score has no such bar")
     return score
-
-
-def _pages(document: shelf.Document) -> list[tuple[int, int]]:
-    from museagent.sheet.sources import open_pages
-
-    pages = []
-    for position, file in enumerate(document.files):
-        with open_pages(file) as source:
-            pages += [(position, page + 1) for page in range(source.page_count)]
-    return pages
 
 
 def _in_library(document: shelf.Document) -> bool:

@@ -1,13 +1,13 @@
 """Grading takes, and a teacher's notes on them."""
 
 import shutil
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Body, Query, UploadFile
+from fastapi import APIRouter, Body, HTTPException, Query, UploadFile
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
@@ -22,7 +22,7 @@ from museagent.score import Pedal, Performance, PlayedNote, Score
 from museagent.store import takes as store
 from museagent.store.cache import content_key
 from museagent.web import shelf, uploads
-from museagent.web.jobs import Job
+from museagent.web.jobs import Job, Jobs
 from museagent.web.routes.common import TheDocument, TheJobs
 
 router = APIRouter(tags=["Practise"])
@@ -58,7 +58,8 @@ class Listed:
 def upload_take(document: TheDocument, file: UploadFile, task: Annotated[Task, Query()], jobs: TheJobs) -> Job:
     """Grade a recording or a MIDI file. The job's result is the take's id."""
     (path,) = uploads.keep([file], AREA, ("audio", "midi"))
-    return jobs.start(f"Grading {path.name}", _grading(path, document, task), slow=kind_by_name(path) == "audio")
+    ticket = uploads.write_ticket(path.parent, {"file": path.name, "score": document.id, "task": task.model_dump()})
+    return _grading(path, document, task, jobs, ticket)
 
 
 @router.post("/scores/{score}/takes/keys", status_code=202)
@@ -67,7 +68,7 @@ def played_take(document: TheDocument, keys: Keys, task: Annotated[Task, Query()
     notes = tuple(PlayedNote(down, max(up, down + 0.01), *rest) for down, up, *rest in sorted(keys.notes))
     path = uploads.new_folder(AREA) / "keyboard.mid"
     formats.write_performance(Performance(notes, tuple(Pedal(*pedal) for pedal in keys.pedals)), path)
-    return jobs.start("Grading your playing", _grading(path, document, task), slow=False)
+    return _grading(path, document, task, jobs)
 
 
 @router.get("/scores/{score}/takes")
@@ -138,7 +139,14 @@ def delete_take(take: int) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _grading(path: Path, document: shelf.Document, task: Task) -> Callable[[Progress], int | None]:
+def resume(jobs: Jobs) -> None:
+    """Grade the takes that were waiting when the server stopped."""
+    for folder, ticket in uploads.take_tickets(AREA):
+        with suppress(HTTPException):  # its score has been removed
+            _grading(folder / ticket["file"], shelf.get(ticket["score"]), Task(**ticket["task"]), jobs)
+
+
+def _grading(path: Path, document: shelf.Document, task: Task, jobs: Jobs, ticket: Path | None = None) -> Job:
     def work(progress: Progress) -> int | None:
         bars = None
         if task.first_bar is not None or task.last_bar is not None:
@@ -149,7 +157,7 @@ def _grading(path: Path, document: shelf.Document, task: Task) -> Callable[[Prog
         options: dict[str, Any] = {"player": task.player, "hand": task.hand, "tempo": task.tempo}
         return grade(path, document.files, bars=bars, progress=progress, **options).id
 
-    return work
+    return jobs.start(f"Grading {path.name}", work, slow=kind_by_name(path) == "audio", ticket=ticket)
 
 
 def _marks(score: Score, take: takes.Take) -> dict[str, Any]:

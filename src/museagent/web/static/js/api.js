@@ -49,20 +49,21 @@ export async function upload(method, address, name, files) {
 
 /**
  * Show a job until it ends, and give its result. A cancelled one throws an AbortError.
- * @param {Job} started @param {(job: Job) => void} [watch]
+ * @param {Job} started @param {(job: Job) => unknown} [watch]
  */
 export async function follow(started, watch) {
   const address = url(`/jobs/${started.id}`);
   const [label, bar] = [h("span"), h("progress", { "aria-label": started.label })];
   const cancel = button("Cancel", () => send("DELETE", address));
-  const row = h("div", { class: "toast job" }, label, bar, cancel);
+  const row = h("div", { class: "toast job", id: `job-${started.id}` }, label, bar, cancel);
+  document.getElementById(row.id)?.remove();
   byId("jobs").append(row);
   let job = started;
   try {
     for (let wait = 30; job.state === "waiting" || job.state === "running"; wait = Math.min(2 * wait, POLL_MS)) {
       label.textContent = job.label + (job.state === "waiting" ? " (waiting)" : "");
       if (job.total) Object.assign(bar, { max: job.total, value: job.done });
-      watch?.(job);
+      await watch?.(job);
       await new Promise((resolve) => setTimeout(resolve, wait));
       job = await send("GET", address);
     }

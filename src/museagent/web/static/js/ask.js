@@ -3,7 +3,7 @@
 import { follow, get, send, settings, url } from "./api.js";
 import { button, byId, field, fill, h, on, option } from "./dom.js";
 import { reveal } from "./stage.js";
-import { barsLabel, go, selected, selectedNumbers, state, update, watch } from "./state.js";
+import { barsLabel, go, isWhole, selected, selectedNumbers, state, update, watch } from "./state.js";
 
 const SHOWN_BARS = 12;
 const ABOUT_SCORE = ["What key is it in?", "What is the highest note?", "Where are the hardest bars?"];
@@ -133,7 +133,7 @@ on("conversations", "change", () => {
 begin();
 watch(["id"], begin);
 watch(["score"], () => {
-  if (reopening === null || (state.id && !state.score)) return;
+  if (reopening === null || (state.id && !isWhole())) return;
   const id = reopening;
   reopening = null;
   return reopen(id);

@@ -5,7 +5,7 @@ import { attempt, button, byId, capital, counted, field, fill, h, on, onFiles, o
 import { engraving } from "./engraving.js";
 import { openScore } from "./home.js";
 import { choose } from "./stage.js";
-import { reload, state, watch } from "./state.js";
+import { isWhole, reload, state, watch } from "./state.js";
 
 const VALUES = new Map([
   ["4", "whole"],
@@ -14,6 +14,15 @@ const VALUES = new Map([
   ["1/2", "eighth"],
   ["1/4", "16th"],
   ["1/8", "32nd"],
+]);
+const TUPLETS = new Map([
+  [2, "duplet"],
+  [3, "triplet"],
+  [4, "quadruplet"],
+  [5, "quintuplet"],
+  [6, "sextuplet"],
+  [7, "septuplet"],
+  [9, "nonuplet"],
 ]);
 const CLEFS = {
   "G 2 0": "Treble",
@@ -32,7 +41,7 @@ let queue = Promise.resolve();
 const barIndex = () => state.selection?.[1] ?? 0;
 const barPath = () => `/scores/${state.id}/bars/${barIndex()}`;
 const item = () => detail?.items[position];
-const isOpen = () => state.tab === "correct" && state.score !== null;
+const isOpen = () => state.tab === "correct" && isWhole();
 
 /** Keys can be pressed faster than the server answers, so each waits for the last. @param {() => unknown} work */
 function inTurn(work) {
@@ -95,8 +104,14 @@ const TOOLS = [
     ["Dot", "Dot", ["."], () => ({ kind: "value", value: item()?.value ?? "1", dots: ((item()?.dots ?? 0) + 1) % 3 })],
   ],
   [
-    ["Add", "Add a note here", ["a"], () => ({ kind: "add" })],
-    ["Insert after", "Insert after this note", ["i"], () => ({ kind: "insert" })],
+    ["Tie", "Tie to the next note", ["t"], () => ({ kind: "tie" })],
+    ["Triplet", "Triplet from this note", ["u"], () => ({ kind: "tuplet", notes: item()?.tuplet ? 0 : 3 })],
+  ],
+  [
+    ["+ Chord", "Add a note to the chord, or in place of the rest", ["a"], () => ({ kind: "add" })],
+    ["+ Before", "Add a note before this one", ["Shift+i"], () => ({ kind: "insert", before: true })],
+    ["+ After", "Add a note after this one", ["i"], () => ({ kind: "insert" })],
+    ["+ Voice", "Add a note in another voice", ["v"], () => ({ kind: "voice" })],
     ["Remove", "Remove this note or rest", ["Delete", "Backspace"], () => ({ kind: "remove" })],
   ],
 ];
@@ -104,7 +119,16 @@ const TOOLS = [
 /** @param {Item} each */
 function itemName(each) {
   const value = VALUES.get(each.value ?? "") ?? (each.value ? `(${each.value})` : "bar");
-  return `${each.pitch ?? "Rest"} ${["", "dotted ", "double-dotted "][each.dots] ?? "triple-dotted "}${value}`;
+  const dots = ["", "dotted", "double-dotted"][each.dots] ?? "triple-dotted";
+  const words = [
+    each.pitch ?? "Rest",
+    TUPLETS.get(each.tuplet),
+    each.grace && "grace",
+    dots,
+    value,
+    each.tie && "tied",
+  ];
+  return words.filter(Boolean).join(" ");
 }
 
 /** @param {number} at */
@@ -117,6 +141,7 @@ function point(at) {
   document.getElementById(`item-${position}`)?.scrollIntoView({ block: "nearest" });
   const staff = detail?.staves.find((each) => each.staff === (item()?.staff ?? 1));
   field("clef").value = staff ? `${staff.clef.sign} ${staff.clef.line} ${staff.clef.octave}` : "";
+  field("tuplet").value = String(item()?.tuplet ?? 0);
   field("key").value = String(staff?.fifths ?? 0);
 }
 
@@ -125,6 +150,13 @@ const pointing = (at) => () => {
   point(at);
   byId("items").focus({ preventScroll: true });
 };
+
+/** Which staff an item is on and, if that has several voices, in which. @param {BarDetail} bar @param {number} at */
+function lineOf({ items }, at) {
+  const voices = [...new Set(items.filter((each) => each.staff === items[at]?.staff).map((each) => each.voice))];
+  const voice = voices.length > 1 ? `, voice ${voices.indexOf(items[at]?.voice ?? 0) + 1}` : "";
+  return `Staff ${items[at]?.staff}${voice}`;
+}
 
 /** Fetch the bar's notes. The item that was chosen stays so, unless a new one has come. */
 async function load() {
@@ -140,7 +172,7 @@ async function load() {
   position = path === detailOf ? (places.find((at) => at >= 0) ?? position) : 0;
   [detail, detailOf] = [fresh, path];
   const chips = fresh.items.flatMap((each, at) => [
-    each.staff !== fresh.items[at - 1]?.staff && h("i", { "aria-hidden": "true" }, `Staff ${each.staff}`),
+    lineOf(fresh, at) !== lineOf(fresh, at - 1) && h("i", { "aria-hidden": "true" }, lineOf(fresh, at)),
     h("span", { id: `item-${at}`, role: "option", "data-item": at, onclick: pointing(at) }, itemName(each)),
   ]);
   fill(byId("items"), ...chips);
@@ -153,8 +185,9 @@ async function load() {
 async function draw(bar) {
   const width_mm = Math.min(200, Math.max(55, 32 + 2 * bar.items.length));
   const query = { first: barIndex(), last: barIndex(), width_mm, version: bar.version };
-  const { picture, ratio, boxes } = await engraving(url(`/scores/${state.id}/engraving`, query));
-  if (bar !== detail) return;
+  const drawn = await engraving(url(`/scores/${state.id}/engraving`, query));
+  if (bar !== detail || !drawn) return;
+  const { picture, ratio, boxes } = drawn;
   const heads = bar.items.map((each, at) => {
     const box = boxes.get(each.element);
     return box && place(h("div", { class: "head", "data-item": at, onclick: pointing(at) }), box);
@@ -190,11 +223,13 @@ function show() {
 /** @param {KeyboardEvent} event @returns {(() => unknown) | undefined} */
 function actionFor(event) {
   if (event.ctrlKey || event.metaKey) return event.key === "z" && !field("undo").disabled ? undo : undefined;
-  const key = event.key.length === 1 ? event.key.toLowerCase() : `${event.shiftKey ? "Shift+" : ""}${event.key}`;
-  const tool = TOOLS.flat().find(([, , keys]) => keys.includes(key));
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  const toolOn = (/** @type {string} */ name) => TOOLS.flat().find(([, , keys]) => keys.includes(name));
+  const tool = (event.shiftKey && toolOn(`Shift+${key}`)) || toolOn(key);
   if (tool) return () => apply(tool[3]());
   if (key === "Enter") return event.target === byId("items") ? confirmBar : undefined;
   return {
+    Escape: () => byId("stage").focus(),
     ArrowLeft: () => point(position - 1),
     ArrowRight: () => point(position + 1),
     "[": () => nextDoubt(-1),
@@ -216,6 +251,12 @@ fill(byId("clef"), ...Object.entries(CLEFS).map(([value, name]) => option(value,
 const keyName = (/** @type {number} */ fifths) => counted(Math.abs(fifths), fifths > 0 ? "sharp" : "flat");
 fill(byId("key"), ...Array.from({ length: 15 }, (_, at) => option(7 - at, at === 7 ? "None" : keyName(7 - at))));
 
+fill(byId("tuplet"), option(0, "None"), ...[...TUPLETS].map(([notes, name]) => option(notes, capital(name))));
+
+on("tuplet", "change", () => {
+  const notes = Number(field("tuplet").value);
+  inTurn(() => apply({ kind: "tuplet", notes }).finally(() => point(position)));
+});
 on("clef", "change", () => {
   const [sign, line, octave] = field("clef").value.split(" ");
   inTurn(() => apply({ kind: "clef", clef: { sign, line: Number(line), octave: Number(octave) } }));

@@ -5,10 +5,14 @@ import { byId, h } from "./dom.js";
 
 const bench = byId("measuring").attachShadow({ mode: "closed" });
 
-/** @param {string} address @returns {Promise<{picture: HTMLImageElement, ratio: number, boxes: Map<string, Box>}>} */
-export async function engraving(address) {
-  const text = await (await fetched(address)).text();
-  const root = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+/**
+ * @param {string} address @param {string} known The source of what is shown already, for which nothing is returned.
+ * @returns {Promise<{picture: HTMLImageElement, ratio: number, boxes: Map<string, Box>, source: string} | null>}
+ */
+export async function engraving(address, known = "") {
+  const source = await (await fetched(address)).text();
+  if (source === known) return null;
+  const root = new DOMParser().parseFromString(source, "image/svg+xml").documentElement;
   bench.replaceChildren(root);
   const page = root.getBoundingClientRect();
   const boxes = new Map();
@@ -25,5 +29,6 @@ export async function engraving(address) {
   }
   bench.replaceChildren();
   const picture = h("img", { src: address, alt: "Engraved music", draggable: "false" });
-  return { picture, ratio: page.width / page.height, boxes };
+  await picture.decode().catch(() => null); // so that the old picture stays until this one can be shown
+  return { picture, ratio: page.width / page.height, boxes, source };
 }

@@ -1,15 +1,18 @@
 // Choosing a score: uploading, the recent ones, and opening.
 
 import { follow, get, send, settings, upload, url } from "./api.js";
-import { attempt, button, byId, counted, fill, h, onFiles } from "./dom.js";
-import { showPages } from "./stage.js";
-import { go, reload, state, update } from "./state.js";
+import { attempt, button, byId, fill, h, onFiles } from "./dom.js";
+import { go, isWhole, reload, state, update } from "./state.js";
+
+/** @param {File} file @param {string[]} suffixes */
+const endsIn = (file, suffixes) => suffixes.some((end) => file.name.toLowerCase().endsWith(end));
+
+/** Whether it is written music, and so no take. @param {File} file */
+export const isWritten = (file) => endsIn(file, settings.written_suffixes);
 
 /** Pictures are the pages of one score; any other file is a score by itself. @param {File[]} files */
 export async function addScores(files) {
-  const pictures = files.filter((file) =>
-    settings.picture_suffixes.some((end) => file.name.toLowerCase().endsWith(end)),
-  );
+  const pictures = files.filter((file) => endsIn(file, settings.picture_suffixes));
   const lots = [pictures, ...files.filter((file) => !pictures.includes(file)).map((file) => [file])];
   let first = true;
   for (const lot of lots.filter((each) => each.length)) {
@@ -24,17 +27,21 @@ export async function addScores(files) {
 
 /** @param {string} id */
 export async function openScore(id) {
-  update({ id, score: null, semitones: 0, selection: null, evidence: new Set(), take: null });
+  update({ id, score: null, pagesRead: -1, semitones: 0, selection: null, evidence: new Set(), take: null });
   if (!id) return;
   byId("title").textContent = byId("subtitle").textContent = "";
+  /** @param {Job} job */
+  const showSoFar = async ({ done }) => {
+    if (id !== state.id || done === state.pagesRead || isWhole()) return;
+    update({ pagesRead: done });
+    await reload();
+  };
   try {
     /** @type {Opening} */
-    const opening = await send("POST", url(`/scores/${id}/open`));
-    if (id !== state.id) return;
-    byId("title").textContent = opening.title;
-    byId("subtitle").textContent = opening.pages.length ? `Reading ${counted(opening.pages.length, "page")}…` : "";
-    await follow(opening.job, showPages(opening));
-    if (id === state.id) await reload();
+    const { job, title, is_unread } = await send("POST", url(`/scores/${id}/open`));
+    if (id === state.id) byId("title").textContent = title;
+    await follow(job, is_unread ? showSoFar : undefined);
+    if (id === state.id && !isWhole()) await reload();
   } catch (error) {
     if (id === state.id) location.replace(`#/${state.tab}`);
     throw error;

@@ -5,7 +5,7 @@ import { button, byId, capital, counted, field, fill, h, on, onFiles, option, te
 import { buildPiano } from "./piano.js";
 import { playScore } from "./sound.js";
 import { reveal } from "./stage.js";
-import { barsLabel, go, state, update, watch } from "./state.js";
+import { barsLabel, go, isWhole, state, update, watch } from "./state.js";
 
 let listed = 0;
 let request = 0; // only the latest is shown
@@ -39,7 +39,7 @@ async function open(piece, hit) {
 
 function showSought() {
   const { score } = state;
-  if (!score || sought?.id !== score.id || state.tab !== "read") return;
+  if (!score || !isWhole() || sought?.id !== score.id || state.tab !== "read") return;
   const { path, page, box, bar_index, last_bar_index } = sought.hit;
   sought = null;
   // A hit counts bars from the start of its piece, which need not be the start of the book.

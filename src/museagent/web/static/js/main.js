@@ -5,10 +5,10 @@ import "./correct.js";
 import "./toolbar.js";
 import { follow, get } from "./api.js";
 import { attempt, byId, on } from "./dom.js";
-import { addScores, openScore, showRecent } from "./home.js";
+import { addScores, isWritten, openScore, showRecent } from "./home.js";
 import { addPieces } from "./library.js";
 import { gradeFile } from "./practise.js";
-import { state, update, watch } from "./state.js";
+import { isWhole, state, update, watch } from "./state.js";
 
 const WELCOMES = /** @type {Record<string, string>} */ ({
   read: "Put a score on the stand",
@@ -35,10 +35,10 @@ function lay() {
   const visible = {
     home: !id && tab !== "library",
     toolbar: id && tab !== "library",
-    stage: id && tab !== "library",
-    correct: score && tab === "correct",
-    ask: tab === "ask",
-    practise: score && tab === "practise",
+    stand: id && tab !== "library",
+    correct: isWhole() && tab === "correct",
+    ask: tab === "ask" && (!id || isWhole()),
+    practise: isWhole() && tab === "practise",
     library: tab === "library",
   };
   for (const [name, shown] of Object.entries(visible)) byId(name).hidden = !shown;
@@ -47,18 +47,21 @@ function lay() {
   document.title = score ? `${score.title} · museagent` : "museagent";
 }
 
-on(document, "dragover", (event) => {
+on(document, "dragover", (/** @type {DragEvent} */ event) => {
+  if (!event.dataTransfer?.types.includes("Files")) return;
   event.preventDefault();
-  document.body.classList.add("dropping");
+  const grading = state.tab === "practise" && isWhole();
+  const purpose = state.tab === "library" ? "add to the library" : grading ? "grade a take" : "open a score";
+  byId("main").dataset.dropping = `Drop to ${purpose}`;
 });
-on(document, "dragleave", () => document.body.classList.remove("dropping"));
+on(document, "dragleave", () => delete byId("main").dataset.dropping);
 on(document, "drop", (/** @type {DragEvent} */ event) => {
-  event.preventDefault();
-  document.body.classList.remove("dropping");
+  delete byId("main").dataset.dropping;
   const files = [...(event.dataTransfer?.files ?? [])];
   if (!files[0]) return;
+  event.preventDefault();
   if (state.tab === "library") return addPieces(files);
-  return state.tab === "practise" && state.score ? gradeFile(files[0]) : addScores(files);
+  return state.tab === "practise" && isWhole() && !files.some(isWritten) ? gradeFile(files[0]) : addScores(files);
 });
 
 watch(["tab", "id", "score"], lay);

@@ -6,12 +6,13 @@ import { lineChart } from "./charts.js";
 import { button, byId, counted, field, fill, h, on, onFiles, option, when } from "./dom.js";
 import { stop } from "./sound.js";
 import { reveal } from "./stage.js";
-import { selectedNumbers, state, update, watch } from "./state.js";
+import { isWhole, selectedNumbers, state, update, watch } from "./state.js";
 import { showTake } from "./take.js";
 
 let capture = /** @type {import("./capture.js").Capture | null} */ (null);
 let recordedFor = "";
 let timer = 0;
+let awake = /** @type {Promise<WakeLockSentinel | null> | undefined} */ (undefined);
 
 /** @param {string} score @param {string} path */
 function takeUrl(score, path = "") {
@@ -39,6 +40,7 @@ async function record(source) {
   const started = await source();
   if (capture) return started.finish();
   [capture, recordedFor] = [started, state.id];
+  awake = navigator.wakeLock?.request().catch(() => null); // a tablet that dozes off stops recording
   const began = Date.now();
   const tick = () => {
     const seconds = Math.floor((Date.now() - began) / 1000);
@@ -60,6 +62,7 @@ function finish() {
   const ending = capture;
   capture = null;
   clearInterval(timer);
+  awake?.then((lock) => lock?.release());
   showRecording();
   byId("record").focus();
   return ending?.finish();
@@ -94,7 +97,7 @@ function takeRow(take) {
 }
 
 async function showProgress() {
-  if (state.tab !== "practise" || !state.score) return;
+  if (state.tab !== "practise" || !isWhole()) return;
   const id = state.id;
   /** @type {[ListedTake[], string[]]} */
   const [all, players] = await Promise.all([get(`/scores/${id}/takes`), get("/players")]);

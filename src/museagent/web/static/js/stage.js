@@ -2,13 +2,14 @@
 
 import { attempt, byId, capital, fill, h, on } from "./dom.js";
 import { barsLabel, selectedNumbers, state, update, watch } from "./state.js";
-import { pageUrl, Surface } from "./surface.js";
+import { Surface } from "./surface.js";
 
 const SETTLE_MS = 120; // pages that fly past are not fetched
 
 const stage = byId("stage");
 const near = /** @type {Set<Surface>} */ (new Set());
-let surfaces = /** @type {Map<Element, Surface>} */ (new Map());
+const surfaces = /** @type {Map<Element, Surface>} */ (new Map());
+let rows = /** @type {Map<string, {element: HTMLElement, pair: Surface[]}>} */ (new Map());
 let layout = "";
 let timer = 0;
 let wanted = /** @type {number | null} */ (null); // a bar to scroll to once its page is drawn
@@ -36,48 +37,52 @@ function draw() {
   }
 }
 
+/** A page keeps its row from when it waits to be read, so that nothing jumps as its engraving arrives. */
 function arrange() {
   const { score } = state;
-  const shape = score ? JSON.stringify([score.id, score.stamp, score.sheets.map((sheet) => sheet.last)]) : "";
+  const waiting = (score?.unread ?? []).map(([, file, page]) => ({ first: 0, last: -1, file, page }));
+  const old = rows;
+  rows = new Map();
+  for (const sheet of [...(score?.sheets ?? []), ...waiting]) {
+    const key = [score?.id, score?.stamp, sheet.file, sheet.page ?? sheet.first].join();
+    const row = old.get(key) ?? newRow(sheet);
+    for (const surface of row.pair) surface.sheet = sheet;
+    old.delete(key);
+    rows.set(key, row);
+  }
+  for (const surface of [...old.values()].flatMap((row) => row.pair)) {
+    observer.unobserve(surface.element);
+    surfaces.delete(surface.element);
+    near.delete(surface);
+  }
+  const shape = JSON.stringify([[...rows.keys()], score?.warnings]);
   if (shape !== layout) {
     layout = shape;
-    observer.disconnect();
-    near.clear();
-    surfaces = new Map();
     const warnings = score?.warnings.map((text) => h("p", { class: "notice" }, capital(text))) ?? [];
-    fill(stage, ...warnings, ...(score?.sheets ?? []).map(row));
+    fill(stage, ...warnings, ...[...rows.values()].map((row) => row.element));
   }
-  for (const surface of surfaces.values()) {
-    surface.sheet = score?.sheets.find((sheet) => sheet.first === surface.sheet.first) ?? surface.sheet;
-  }
+  showWaiting();
   draw();
 }
 
 /** @param {Sheet} sheet */
-function row(sheet) {
+function newRow(sheet) {
   const pair = [...(sheet.page ? [new Surface("scan", sheet)] : []), new Surface("engraved", sheet)];
   for (const surface of pair) {
     surfaces.set(surface.element, surface);
     observer.observe(surface.element);
   }
-  return h("div", { class: "sheet" }, ...pair.map((surface) => surface.element));
+  return { element: h("div", { class: "sheet" }, ...pair.map((surface) => surface.element)), pair };
 }
 
-/** Show the pages that wait to be read. Returns a function that ticks off those that have been. @param {Opening} opening */
-export function showPages({ pages, stamp }) {
-  const figures = pages.map(([file, page], at) =>
-    h(
-      "figure",
-      {},
-      h("img", { src: pageUrl(state.id, stamp, file, page), loading: "lazy", alt: "" }),
-      h("figcaption", {}, `Page ${at + 1}`),
-    ),
-  );
-  const box = h("div", { class: "arriving" }, ...figures);
-  fill(stage, box);
-  return (/** @type {Job} */ job) => {
-    for (const figure of figures.slice(0, job.done)) figure.className = "read";
-  };
+function showWaiting() {
+  const shown = state.score?.sheets.length ?? 0;
+  for (const [at, { element }] of [...rows.values()].entries()) {
+    const [before] = state.score?.unread[at - shown] ?? [];
+    if (before === undefined) delete element.dataset.waiting;
+    else if (before < state.pagesRead) element.dataset.waiting = `✓ Page ${before + 1} is read`;
+    else element.dataset.waiting = `Page ${before + 1} is ${before > state.pagesRead ? "waiting" : "being read…"}`;
+  }
 }
 
 /** Scroll a bar into sight. @param {number} index */
@@ -118,18 +123,37 @@ function barAt(target) {
 
 const activate = () => stage.dispatchEvent(new Event("activate"));
 
+/** With no Shift key to hold, a range is made by this button and a second tap. @param {boolean} now */
+function offerRange(now) {
+  byId("extend").ariaPressed = String(now);
+  byId("extend").textContent = now ? "Tap the last bar" : "Extend";
+}
+
 let pressed = /** @type {number | null} */ (null);
 on(stage, "pointerdown", (/** @type {PointerEvent} */ event) => {
-  pressed = barAt(event.target);
+  const extending = event.shiftKey || byId("extend").ariaPressed === "true";
+  pressed = extending && state.selection ? state.selection[0] : barAt(event.target);
+});
+on(stage, "pointerover", (/** @type {PointerEvent} */ event) => {
+  const index = barAt(event.target);
+  if (event.buttons !== 1 || event.pointerType !== "mouse" || pressed === null || index === null) return;
+  const [anchor, end] = state.selection ?? [];
+  if (anchor === pressed ? end !== index : index !== pressed) update({ selection: [pressed, index] });
 });
 on(stage, "pointerup", (/** @type {PointerEvent} */ event) => {
-  const index = barAt(event.target);
+  const [anchor, index] = [pressed, barAt(event.target)];
+  pressed = null;
   if (event.button) return;
-  if (index === null) return state.tab !== "correct" && event.target !== stage && update({ selection: null });
-  const extending = event.shiftKey || (event.pointerType === "touch" && stage.classList.contains("ranging"));
-  const anchor = extending && state.selection ? state.selection[0] : (pressed ?? index);
-  update({ selection: [anchor, index] });
+  if (index === null) {
+    return anchor === null && state.tab !== "correct" && event.target !== stage && update({ selection: null });
+  }
+  update({ selection: [anchor ?? index, index] });
   return anchor === index && activate();
+});
+on("extend", "click", () => offerRange(byId("extend").ariaPressed !== "true"));
+on("unselect", "click", () => {
+  update({ selection: null });
+  stage.focus();
 });
 
 on(stage, "keydown", (/** @type {KeyboardEvent} */ event) => {
@@ -143,10 +167,14 @@ on(stage, "keydown", (/** @type {KeyboardEvent} */ event) => {
 });
 
 watch(["score"], arrange);
+watch(["pagesRead"], showWaiting);
 watch(["score", "selection", "evidence", "take", "tab"], () => {
   for (const surface of near) surface.paint();
 });
-watch(["selection"], () => {
+watch(["selection", "tab"], () => {
   const [first, last] = selectedNumbers();
-  byId("spoken").textContent = state.selection ? barsLabel(first, last) : "";
+  const label = state.selection ? capital(barsLabel(first, last)) : "";
+  byId("spoken").textContent = byId("chosen-bars").textContent = label;
+  byId("chosen").hidden = !label || state.tab === "correct";
+  offerRange(false);
 });

@@ -7,6 +7,7 @@ export const state = {
   tab: "",
   id: "", // of the score that is open or being read
   score: /** @type {Score | null} */ (null),
+  pagesRead: 0, // while it is being read
   semitones: 0,
   selection: /** @type {[anchor: number, end: number] | null} */ (null), // positions of bars
   evidence: /** @type {Set<number>} */ (new Set()),
@@ -28,12 +29,17 @@ export function watch(names, handler) {
   );
 }
 
+let request = 0; // only the latest is shown
+
 /** Fetch the open score again. */
 export async function reload(semitones = state.semitones) {
-  const id = state.id;
+  const [id, own] = [state.id, ++request];
   const score = await get(`/scores/${id}`, { semitones });
-  if (id === state.id) update({ score, semitones });
+  if (id === state.id && own === request) update({ score, semitones });
 }
+
+/** Whether a score is open, with all its pages read. */
+export const isWhole = () => state.score?.unread.length === 0;
 
 /** @returns {[first: number, last: number] | null} */
 export const selected = () => state.selection && [Math.min(...state.selection), Math.max(...state.selection)];

@@ -8,7 +8,7 @@ import { selected, state } from "./state.js";
 const STYLE_WORDS = /** @type {Record<string, string>} */ ({ right: "✓", wrong: "✗", unsure: "?", "not-played": "–" });
 
 /** @param {string} id @param {string} stamp @param {number | null} file @param {number | null} page */
-export const pageUrl = (id, stamp, file, page) => url(`/scores/${id}/files/${file}/pages/${page}`, { stamp });
+const pageUrl = (id, stamp, file, page) => url(`/scores/${id}/files/${file}/pages/${page}`, { stamp });
 
 export class Surface {
   /** @param {"scan" | "engraved"} kind @param {Sheet} sheet */
@@ -18,21 +18,24 @@ export class Surface {
     this.element = h("div", { class: `surface ${kind}` });
     this.layer = h("div", { class: "layer" });
     this.address = "";
+    this.source = ""; // of the engraving
     this.boxes = /** @type {Map<string, Box> | null} */ (null); // null until it is drawn
     this.bars = /** @type {Map<number, HTMLElement>} */ (new Map());
   }
 
   /** @param {Score} score */
   async show(score) {
-    const { first, last, version, file, page } = this.sheet;
+    const { first, last, file, page } = this.sheet;
+    if (this.kind === "engraved" && last < first) return;
     const width_mm = this.element.clientWidth < 440 ? 130 : 190;
-    const query = { first, last, version, width_mm, semitones: state.semitones, heading: true };
+    const query = { first, last, version: score.version, width_mm, semitones: state.semitones, heading: true };
     const address =
       this.kind === "scan" ? pageUrl(score.id, score.stamp, file, page) : url(`/scores/${score.id}/engraving`, query);
     if (address === this.address) return;
     this.address = address;
-    const drawn = await (this.kind === "scan" ? scan(address, page) : engraving(address));
-    if (address !== this.address) return;
+    const drawn = await (this.kind === "scan" ? scan(address, page) : engraving(address, this.source));
+    if (address !== this.address || !drawn) return;
+    this.source = drawn.source;
     this.boxes = drawn.boxes;
     this.element.style.aspectRatio = String(drawn.ratio);
     fill(this.element, drawn.picture, this.layer);
@@ -40,7 +43,7 @@ export class Surface {
   }
 
   hide() {
-    this.address = "";
+    this.address = this.source = "";
     this.boxes = null;
     this.bars.clear();
     fill(this.element);
@@ -84,5 +87,5 @@ async function scan(address, page) {
     picture.onload = resolve;
     picture.onerror = () => reject(new Error(`Page ${page} of the scan cannot be shown.`));
   });
-  return { picture, ratio: picture.naturalWidth / picture.naturalHeight, boxes: new Map() };
+  return { picture, ratio: picture.naturalWidth / picture.naturalHeight, boxes: new Map(), source: "" };
 }

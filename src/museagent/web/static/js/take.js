@@ -3,7 +3,7 @@
 import { fetched, get, send, url } from "./api.js";
 import { tempoChart } from "./charts.js";
 import { button, byId, capital, field, fill, h, on, when } from "./dom.js";
-import { audio, play } from "./sound.js";
+import { audio, isPlaying, play, playing, stop } from "./sound.js";
 import { choose } from "./stage.js";
 import { selectedNumbers, state, update, watch } from "./state.js";
 
@@ -139,6 +139,8 @@ function followSelection() {
   if (state.take?.bars.some((bar) => bar.bar === number)) field("comment-bar").value = String(number);
 }
 
+const playLabel = () => (isPlaying() ? "Stop playing" : "Play the take");
+
 function render() {
   const { take } = state;
   if (!take) return fill(byId("take"));
@@ -163,8 +165,8 @@ function render() {
     h(
       "div",
       { class: "wrap" },
-      button("Play the take", () => playFrom(undefined)),
-      button("Print a practice sheet", () => printSheet(take)),
+      button(playLabel(), () => (isPlaying() ? stop() : playFrom(undefined)), { id: "play-take" }),
+      button("Print a practice sheet", () => printSheet(take), { id: "print-sheet" }),
     ),
     h("h3", {}, take.findings.length ? "What was noticed" : "No mistakes were noticed"),
     take.marks.length > 0 &&
@@ -185,6 +187,7 @@ function render() {
 }
 
 on("stage", "activate", () => state.tab === "practise" && state.selection && playFrom(state.selection[1]));
+on(playing, "change", () => state.take && fill(byId("play-take"), playLabel()));
 on(window, "afterprint", () => fill(byId("paper")));
 watch(["take"], render);
 watch(["selection"], followSelection);

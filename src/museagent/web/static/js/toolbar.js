@@ -4,7 +4,7 @@ import { follow, get, send, url } from "./api.js";
 import { byId, counted, field, fill, h, on, option } from "./dom.js";
 import { reportAdding } from "./library.js";
 import { isPlaying, playing, playScore, stop } from "./sound.js";
-import { barsLabel, reload, selected, selectedNumbers, state, watch } from "./state.js";
+import { isWhole, reload, selected, state, watch } from "./state.js";
 
 const FORMATS = {
   musicxml: "MusicXML",
@@ -34,23 +34,24 @@ const toggle = () => (isPlaying() ? stop() : state.score && start());
 
 function showHeading() {
   const { score, semitones } = state;
-  byId("tools").hidden = !score;
+  byId("tools").hidden = !score?.bars.length;
   if (!score) return;
-  if (shown !== score.id) {
+  if (shown !== score.id && score.bars.length) {
     field("tempo").value = String(Math.round(score.tempo));
     field("hand").value = "";
+    shown = score.id;
   }
-  shown = score.id;
-  const [first, last] = selectedNumbers();
   const doubts = score.bars.filter((bar) => bar.doubts.length).length;
   const facts = [
     score.composer,
     counted(score.bars.filter((bar, at) => bar.number && bar.number !== score.bars[at - 1]?.number).length, "bar"),
     doubts && `${doubts} doubtful`,
-    state.selection && `${barsLabel(first, last)} selected`,
   ];
   byId("title").textContent = score.title;
-  byId("subtitle").textContent = facts.filter(Boolean).join(" · ");
+  const [before] = score.unread.at(-1) ?? [-1];
+  const reading = `Reading page ${Math.min(Math.max(state.pagesRead, 0), before) + 1} of ${before + 1}…`;
+  byId("subtitle").textContent = isWhole() ? facts.filter(Boolean).join(" · ") : reading;
+  field("transpose").disabled = field("save").disabled = !isWhole();
   byId("hand").hidden = !score.has_hands;
   field("transpose").value = String(semitones);
   const address = (/** @type {string} */ suffix) => url(`/scores/${score.id}/download/${suffix}`, { semitones });
@@ -60,7 +61,7 @@ function showHeading() {
 }
 
 function showView() {
-  const scanned = Boolean(state.score?.sheets[0]?.page);
+  const scanned = Boolean(state.score?.sheets[0]?.page || state.score?.unread.length);
   const view = views[state.tab] ?? (state.tab === "read" && innerWidth > 760 ? "both" : "scan");
   const chosen = state.semitones && view === "scan" ? "engraved" : view;
   byId("view").hidden = !scanned;
@@ -83,7 +84,6 @@ on(playing, "change", () => {
   byId("play").textContent = isPlaying() ? "Stop" : "Play";
 });
 for (const id of ["tempo", "hand", "loop"]) on(id, "change", () => playingScore && start());
-on("loop", "change", () => byId("stage").classList.toggle("ranging", field("loop").checked));
 on("transpose", "change", async () => {
   await reload(Number(field("transpose").value));
   if (playingScore) await start();
@@ -92,10 +92,15 @@ on("view", "change", () => {
   views[state.tab] = field("view").value;
   showView();
 });
+on(document, "keydown", (/** @type {KeyboardEvent} */ event) => {
+  if (event.key !== "p" || !(event.ctrlKey || event.metaKey) || !isWhole() || state.tab === "library") return;
+  event.preventDefault();
+  (state.tab === "practise" && state.take ? byId("print-sheet") : byId("print")).click();
+});
 on("menu", "click", () => byId("menu").hidePopover());
 on("shelve", "click", async () => reportAdding(await follow(await send("POST", url(`/library/scores/${state.id}`)))));
 
-watch(["score", "selection"], showHeading);
+watch(["score", "pagesRead"], showHeading);
 watch(["score", "tab"], showView);
 watch(["id", "tab"], stop);
 watch(["tab"], () => state.tab !== "read" && state.score && state.semitones && reload(0));

@@ -16,6 +16,7 @@ interface Settings {
   model: string | null;
   max_upload_bytes: number;
   picture_suffixes: string[];
+  written_suffixes: string[];
   search_examples: Record<string, string>;
 }
 
@@ -28,14 +29,12 @@ interface ListedScore {
 interface Opening {
   job: Job;
   title: string;
-  stamp: string;
-  pages: [file: number, page: number][];
+  is_unread: boolean;
 }
 
 interface Sheet {
   first: number;
   last: number;
-  version: string;
   file: number | null;
   page: number | null;
 }
@@ -43,21 +42,27 @@ interface Sheet {
 interface Score extends ListedScore {
   composer: string;
   stamp: string;
+  version: string;
   tempo: number;
   has_hands: boolean;
   warnings: string[];
   sheets: Sheet[];
   bars: { number: number; box: Box | null; doubts: string[]; corrected: boolean }[];
+  unread: [before: number, file: number, page: number][];
 }
 
 interface Item {
   id: string;
   element: string;
   staff: number;
+  voice: number;
   pitch: string | null;
   midi: number | null;
   value: string | null;
   dots: number;
+  tuplet: number;
+  grace: boolean;
+  tie: boolean;
 }
 
 interface BarDetail {
