@@ -1,7 +1,10 @@
-"""Writing a file so that a failure leaves the old one as it was."""
+"""Handling files safely: a failed write leaves the old file as it was, and threads take turns with PDFs."""
 
 import os
+import threading
 from pathlib import Path
+
+PDFIUM = threading.RLock()  # held around every use of PDFium, which is not thread-safe even across documents
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -1,10 +1,12 @@
-"""One bar as a picture."""
+"""One bar as a picture, and a picture as one page of a PDF."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from museagent.files import PDFIUM
 from museagent.score import Score
 from museagent.score.excerpt import excerpt
 
@@ -33,12 +35,32 @@ def bar_picture(score: Score, paths: Sequence[Path], bar_index: int) -> "Image":
     return image
 
 
+def with_page_replaced(pdf: Path, page: int, new: Path) -> bytes:
+    """The PDF with a picture, or the first page of another PDF, in place of a page that it has."""
+    import pypdfium2
+
+    from museagent.sheet import page_image
+
+    with PDFIUM, pypdfium2.PdfDocument(pdf) as old:
+        width_inches = old.get_page_size(page - 1)[0] / 72
+    source, result = io.BytesIO(new.read_bytes()), io.BytesIO()
+    if new.suffix.lower() != ".pdf":
+        picture, source = page_image(new, 1), io.BytesIO()
+        picture.save(source, "PDF", resolution=picture.width / width_inches, quality=95)
+    with PDFIUM, pypdfium2.PdfDocument(pdf) as old, pypdfium2.PdfDocument(source.getvalue()) as better:
+        old.del_page(page - 1)
+        old.import_pages(better, [0], page - 1)
+        old.save(result)
+    return result.getvalue()
+
+
 def _engraved(score: Score) -> "Image":
     import pypdfium2
     from PIL import ImageOps
 
     from museagent.formats import score_bytes
 
-    with pypdfium2.PdfDocument(score_bytes(score, ".pdf")) as document:
+    data = score_bytes(score, ".pdf")
+    with PDFIUM, pypdfium2.PdfDocument(data) as document:
         page = document[0].render(scale=2.5).to_pil().convert("L")
     return ImageOps.expand(page.crop(ImageOps.invert(page).getbbox()), 12, 255)

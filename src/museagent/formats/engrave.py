@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from museagent.errors import MuseAgentError
+from museagent.files import PDFIUM
 from museagent.score import Score
 
 ENGRAVING_TIMEOUT_S = 300
@@ -64,11 +65,13 @@ def pdf_bytes(score: Score) -> bytes:
 
     from museagent.formats.svg_text import for_print
 
-    document = pypdfium2.PdfDocument.new()
-    for page in engrave_svg(score):
-        document.import_pages(pypdfium2.PdfDocument(vl_convert.svg_to_pdf(for_print(page, _A4_MM))))
+    pages = [vl_convert.svg_to_pdf(for_print(page, _A4_MM)) for page in engrave_svg(score)]
     buffer = io.BytesIO()
-    document.save(buffer)
+    with PDFIUM, pypdfium2.PdfDocument.new() as document:
+        for page in pages:
+            with pypdfium2.PdfDocument(page) as source:
+                document.import_pages(source)
+        document.save(buffer)
     return buffer.getvalue()
 
 

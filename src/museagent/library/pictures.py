@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
+from museagent.files import PDFIUM
 from museagent.library.hits import enclosing
 from museagent.library.records import Box
 from museagent.library.tracks import bar_places
@@ -49,7 +50,8 @@ def engraved(score: Score, bars: range) -> Image.Image:
     from museagent.formats import score_bytes
 
     passage = replace(excerpt(score, bars[:MAX_BARS]), title="", composer="", credits=())
-    with pypdfium2.PdfDocument(score_bytes(passage, ".pdf")) as document:
+    data = score_bytes(passage, ".pdf")
+    with PDFIUM, pypdfium2.PdfDocument(data) as document:
         page = document[0].render(scale=2).to_pil().convert("RGB")
     return ImageOps.expand(page.crop(ImageOps.invert(page).getbbox()), 20, "white")
 
