@@ -142,3 +142,15 @@ def test_pictures_are_pages_in_order_of_name_and_one_can_be_replaced(client):
     assert client.put(second, files={"file": ("broken.png", b"no picture")}).status_code == 400
     assert client.put(second, files={"file": picture("better.jpg", 30)}).json()["files"] == ["p2.png", "p10.jpg"]
     assert Image.open(io.BytesIO(client.get(f"{second}/pages/1").content)).width == 30
+
+
+def test_one_page_of_a_pdf_can_be_replaced_by_a_picture(client):
+    book, better = io.BytesIO(), io.BytesIO()
+    Image.new("L", (100, 100)).save(book, "PDF", save_all=True, append_images=[Image.new("L", (100, 100))] * 2)
+    Image.new("L", (50, 100)).save(better, "PNG")
+    score = client.post("/api/scores", files={"files": ("book.pdf", book.getvalue())}).json()
+    file, upload = f"/api/scores/{score['id']}/files/0", {"file": ("better.png", better.getvalue())}
+    assert client.put(f"{file}?page=4", files=upload).status_code == 400
+    assert client.put(f"{file}?page=2", files=upload).json()["files"] == ["book.pdf"]
+    pages = [Image.open(io.BytesIO(client.get(f"{file}/pages/{page}").content)) for page in (1, 2, 3)]
+    assert [round(page.height / page.width) for page in pages] == [1, 2, 1]

@@ -14,7 +14,7 @@ from museagent import formats, sheet
 from museagent.api import corrections, stand
 from museagent.api.library import find_pieces
 from museagent.api.loading import kind_by_name
-from museagent.api.picture import bar_picture
+from museagent.api.picture import bar_picture, with_page_replaced
 from museagent.errors import FileError, MuseAgentError
 from museagent.library.walking import natural_key
 from museagent.score import Score
@@ -95,15 +95,19 @@ def remove_score(document: TheDocument) -> None:
 
 
 @router.put("/{score}/files/{position}")
-def replace_file(document: TheDocument, position: int, file: UploadFile) -> Listed:
-    """Put a better scan in place of one file. Open the score again next."""
+def replace_file(document: TheDocument, position: int, file: UploadFile, page: int = 1) -> Listed:
+    """Put a better scan in place of one file or, if it is a single page, of `page` of a PDF. Open the score next."""
     if not document.has_pages:
         raise MuseAgentError("only a PDF or a picture can be replaced")
     (path,) = uploads.keep([file], "incoming", ["pages"])
     try:
         if path.suffix.lower() == ".pdf" and len(document.files) > 1:
             raise FileError(path, "one picture among several can be replaced only by a picture")
-        shelf.pages_of([path])
+        if len(shelf.pages_of([path])) == 1 and document.files[0].suffix.lower() == ".pdf":
+            if (position, page) not in shelf.pages_of(document.files):
+                raise MuseAgentError("the score has no such page")
+            data, path = with_page_replaced(document.files[0], page, path), path.with_suffix(".pdf")
+            path.write_bytes(data)
         return listed(shelf.replace_file(document, position, path))
     finally:
         shutil.rmtree(path.parent)

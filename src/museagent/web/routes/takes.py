@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 
 from museagent import formats
 from museagent.api import takes
+from museagent.api.corrected import slot_of
 from museagent.api.grade import grade
 from museagent.api.loading import Progress, kind_by_name, kind_of
 from museagent.formats.xml import xml_id
@@ -74,10 +75,10 @@ def played_take(document: TheDocument, keys: Keys, task: Annotated[Task, Query()
 @router.get("/scores/{score}/takes")
 def list_takes(document: TheDocument) -> list[Listed]:
     """Every player's takes of this score, the oldest first."""
-    key = content_key(document.files, None)
+    key, slots = content_key(document.files, None), list(map(slot_of, document.files))
 
     def of_score(take: takes.Take) -> bool:
-        if take.sources.score == document.files:
+        if list(map(slot_of, take.sources.score)) == slots:  # which a replaced page keeps
             return True
         there = take.piece == document.title and all(file.is_file() for file in take.sources.score)
         return there and content_key(take.sources.score, take.sources.pages) == key

@@ -1,7 +1,7 @@
 // The Correct panel: one bar beside its crop, and the edits that can be made to it.
 
 import { get, send, upload, url } from "./api.js";
-import { attempt, button, byId, capital, counted, field, fill, h, on, onFiles, option, place } from "./dom.js";
+import { attempt, button, byId, capital, counted, field, fill, h, on, onFiles, option, place, tell } from "./dom.js";
 import { engraving } from "./engraving.js";
 import { openScore } from "./home.js";
 import { choose } from "./stage.js";
@@ -277,7 +277,12 @@ on("undo", "click", () => inTurn(undo));
 on("stage", "activate", () => isOpen() && byId("items").focus());
 onFiles("replace", "replacement", async (files) => {
   const sheet = state.score?.sheets.findLast((each) => each.first <= barIndex());
-  await upload("PUT", url(`/scores/${state.id}/files/${sheet?.file}`), "file", files);
-  await openScore(state.id);
+  const count = () => state.score?.bars.filter((bar) => bar.corrected).length ?? 0;
+  const [id, before] = [state.id, count()];
+  await upload("PUT", url(`/scores/${id}/files/${sheet?.file}`, { page: sheet?.page }), "file", files);
+  await openScore(id);
+  if (!before || id !== state.id) return;
+  const found = `${count()} of ${counted(before, "corrected bar")} found again in the new scan.`;
+  tell(found, count() < before ? "problem" : "news");
 });
 watch(["tab", "score", "selection"], show);
