@@ -1,0 +1,1 @@
+"""Runs any system on a folder of questions, and scores any file of predictions."""

@@ -1,0 +1,41 @@
+"""A chat model behind an OpenAI-compatible server."""
+
+import os
+import re
+from collections.abc import Callable
+from typing import Any
+
+from museagent.errors import MissingExtraError, MuseAgentError
+
+TIMEOUT_S = 120
+RETRIES = 2
+MAX_REPLY_TOKENS = 1500
+
+Message = dict[str, Any]
+Chat = Callable[[list[Message]], str]
+
+
+def connect(model: str) -> Chat:
+    """`model` is `NAME@URL`. Only `MUSEAGENT_API_KEY` is sent, so no provider's key goes to another's server."""
+    if not (found := re.fullmatch(r"(.+?)@(https?://\S+)", model)):
+        raise MuseAgentError(f"{model!r}: name the model as NAME@URL, such as local@http://127.0.0.1:8080/v1")
+    try:
+        import openai
+    except ImportError:
+        raise MissingExtraError("Asking a model", "llm") from None
+    name, url = found.groups()
+    key = os.environ.get("MUSEAGENT_API_KEY") or "none"
+    client: Any = openai.OpenAI(base_url=url, api_key=key, timeout=TIMEOUT_S, max_retries=RETRIES)
+
+    def chat(messages: list[Message]) -> str:
+        try:
+            done = client.chat.completions.create(
+                model=name, messages=messages, temperature=0, max_tokens=MAX_REPLY_TOKENS
+            )
+            return done.choices[0].message.content or ""
+        except openai.OpenAIError as error:
+            raise MuseAgentError(f"the model {name}: {' '.join(str(error).split())[:200]}") from None
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise MuseAgentError(f"the model {name}: the server's reply is not a chat completion") from None
+
+    return chat
