@@ -3,6 +3,7 @@
 The names here, and the types in `museagent.score`, are the public interface. Every other module is private.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from museagent.api.read import read
     from museagent.api.search import search
     from museagent.api.transcribe import transcribe
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # ONNX Runtime otherwise reports its use to its makers
 
 _HOMES = {
     "add_to_library": "api.library",
