@@ -71,7 +71,10 @@ def audio_questions(
                 for at in range(pairs)
             ]
         )
-    questions = {question.id: question for pair in interleaved(by_quality) for question in pair}
+    questions: dict[str, Question] = {}
+    for pair in interleaved(by_quality):
+        if not any(question.id in questions for question in pair):
+            questions |= {question.id: question for question in pair}
     return list(questions.values())[:count]
 
 

@@ -3,7 +3,7 @@
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import log
 
 from museagent.bench.runner.dataset import LETTERS, Question
@@ -14,6 +14,7 @@ _PRIOR_WEIGHT = 8  # sightings that a feature needs before it is half believed
 
 def blind_system(questions: Sequence[Question]) -> System:
     """Each question is answered from the answers to its task's questions on the other sources."""
+    features = {q.id: [list(_features(q, at)) for at in range(len(q.choices))] for q in questions}
     by_task: dict[tuple[str, str], list[Question]] = defaultdict(list)
     for question in questions:
         by_task[question.category, question.task].append(question)
@@ -27,23 +28,22 @@ def blind_system(questions: Sequence[Question]) -> System:
         if not question.choices:
             commonest = Counter(other.answer for other in others).most_common(1)
             return Prediction(question.id, commonest[0][0] if commonest else "")
-        letter = _likeliest(question, others)
+        letter = _likeliest(question, others, features)
         return Prediction(question.id, letter, letter)
 
     return answer
 
 
-def _likeliest(question: Question, others: Sequence[Question]) -> str:
+def _likeliest(question: Question, others: Sequence[Question], features: Mapping[str, list[list[tuple]]]) -> str:
     offered, right = Counter[tuple](), Counter[tuple]()
     for other in others:
-        for at in range(len(other.choices)):
-            features = list(_features(other, at))
-            offered.update(features)
-            right.update(features if LETTERS[at] == other.answer else ())
+        for letter, own in zip(LETTERS, features[other.id], strict=False):
+            offered.update(own)
+            right.update(own if letter == other.answer else ())
     prior = _PRIOR_WEIGHT / len(question.choices)
     order = random.Random(question.id).sample(range(len(question.choices)), len(question.choices))
     odds = [
-        sum(log((right[f] + prior) / (offered[f] + _PRIOR_WEIGHT)) for f in _features(question, at)) for at in order
+        sum(log((right[f] + prior) / (offered[f] + _PRIOR_WEIGHT)) for f in features[question.id][at]) for at in order
     ]
     return LETTERS[order[odds.index(max(odds))]]
 
