@@ -14,6 +14,8 @@ from museagent.formats.setting.staves import GridNote, set_notes
 from museagent.score import Key, KeyChange, Mark, Meter, Metronome, Score
 
 PLAYED_FREELY = "its notes do not keep to the file's beat, so rhythms are rough: transcribe it to find the real beat"
+BARELY_STRUCK_VELOCITY = 33  # in free playing, a note this soft is marked as unstressed: a piano may not sound it
+_CHORD_SECONDS = 0.04
 _EXACT_GRIDS = (1, 2, 4, 3, 6, 8, 12, 16, 5, 7, 24, 32, 10, 9, 14, 20, 48, 64)  # divisions of a quarter note
 _KEYBOARD_PROGRAMS = range(21)
 
@@ -50,9 +52,10 @@ def _quantised(draft: Draft, events: MidiEvents, staves: list[int]) -> list[Grid
     simple = _EXACT_GRIDS[:8]
     on_grid = sum(_exact(note.start, per_quarter, simple, 1.1) is not None for note in events.notes) / len(events.notes)
     sharp_ends = sum(_exact(note.end, per_quarter, simple) is not None for note in events.notes) / len(events.notes)
-    place: Callable[[int], Fraction] = placed if on_grid > 0.7 else rough
-    if on_grid <= 0.7:
+    place: Callable[[int], Fraction] = placed
+    if free := on_grid <= 0.7:
         draft.warn(PLAYED_FREELY)
+        place = _free_places(events, rough).__getitem__
     notes = []
     for note, staff in zip(events.notes, staves, strict=True):
         start, length = place(note.start), note.end - note.start
@@ -61,10 +64,23 @@ def _quantised(draft: Draft, events: MidiEvents, staves: list[int]) -> list[Grid
             tick = note.end + min(length // 19, int(per_quarter) // 5)
             end = _exact(tick, per_quarter, simple, max(2.5, length / 50)) if on_grid > 0.7 else None  # type: ignore[assignment]
             end = rough(tick) if end is None else end
-        notes.append(
-            GridNote(start, end if end > start else start + Fraction(1, max(4, start.denominator)), note.pitch, staff)
-        )
+        end = end if end > start else start + Fraction(1, max(4, start.denominator))
+        signs = ("unstress",) if free and note.velocity <= BARELY_STRUCK_VELOCITY else ()
+        notes.append(GridNote(start, end, note.pitch, staff, articulations=signs))
     return notes
+
+
+def _free_places(events: MidiEvents, rough: Callable[[int], Fraction]) -> dict[int, Fraction]:
+    """A place for each onset. Keys struck together share one. Playing that heeds no click keeps its proportions."""
+    ticks, per_quarter = sorted({note.start for note in events.notes}), events.ticks_per_quarter
+    to_a_click = sum(abs(tick / per_quarter - rough(tick)) < 1 / 32 for tick in ticks) > 0.6 * len(ticks)
+    places, struck_at, place = {}, -1.0, ZERO
+    for tick in ticks:
+        if events.seconds(tick) - struck_at > _CHORD_SECONDS:
+            struck_at = events.seconds(tick)
+            place = rough(tick) if to_a_click else Fraction(round(16 * tick / per_quarter), 16)
+        places[tick] = place
+    return places
 
 
 def _add_parts(draft: Draft, events: MidiEvents) -> list[int]:

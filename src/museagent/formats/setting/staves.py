@@ -26,6 +26,7 @@ class GridNote:
     pitch: int
     staff: int
     id: str | None = None
+    articulations: tuple[str, ...] = ()
 
 
 Stack = list[tuple[GridNote, Pitch]]  # notes that start and end together on one staff
@@ -40,9 +41,10 @@ def set_notes(draft: Draft, notes: Sequence[GridNote]) -> Score:
     ]
     times = [time for time, _ in keys]
     signatures = [keys[max(0, bisect_right(times, note.start) - 1)][1].key.fifths for note in notes]
-    stacks: dict[int, dict[tuple[Fraction, Fraction, int], Stack]] = defaultdict(lambda: defaultdict(list))
+    stacks: dict[int, dict[tuple[object, ...], Stack]] = defaultdict(lambda: defaultdict(list))
     for at, (note, pitch) in enumerate(zip(notes, spell([note.pitch for note in notes], signatures), strict=True)):
-        stacks[note.staff][note.start, note.end, at if note.start == note.end else 0].append((note, pitch))
+        grace = at if note.start == note.end else 0
+        stacks[note.staff][note.start, note.end, grace, note.articulations].append((note, pitch))
     for part in draft.parts:
         for position, staff in enumerate(part.staves):
             _set_staff(draft, starts, staff, LANES_PER_STAFF * position, list(stacks[staff].values()))
@@ -112,7 +114,8 @@ class _Voice:
                     )
                     for note, pitch in stack
                 )
-                yield self._chord(onset, until, notes)
+                chord, signs = self._chord(onset, until, notes), stack[0][0].articulations
+                yield replace(chord, articulations=signs) if signs and onset == start else chord
             now = max(now, end)
         yield from self._rests(now, self.length, hide_rests)
 
