@@ -1,10 +1,11 @@
 from dataclasses import replace
+from itertools import accumulate
 
 import pytest
 from practice.playing import LEFT, RIGHT, changed, errors, retimed, study, take
 
 from museagent.errors import MuseAgentError
-from museagent.formats import parse_score
+from museagent.formats import parse_score, read_score, write_performance
 from museagent.practice import Assignment, compare, recurring_trouble
 from museagent.practice.grading import grade_performance
 from museagent.score import Performance, PlayedNote
@@ -221,3 +222,20 @@ def test_a_badly_heard_take_is_unsure_rather_than_wrong():
     grading = grade_performance(SCORE, Performance(heard), from_sound=True)
     assert (errors(grading), grading.attempts_at(3)[0].status) == ([], "unsure")
     assert "hard to hear" in grading.warnings[0]
+
+
+def test_a_stray_note_is_not_taken_for_the_written_one_that_follows():
+    notes = take(SCORE).notes
+    written = next(note for note in notes if note.pitch == 69)
+    stray = replace(written, onset=written.onset - 0.25, offset=written.onset - 0.1)
+    grading = grade_performance(SCORE, Performance((stray, *notes)))
+    assert [note.onset for note in grading.notes if note.status == "extra"] == [stray.onset]
+
+
+def test_a_midi_score_played_freely_keeps_fast_repeats_and_excuses_its_silent_notes(tmp_path):
+    onsets = accumulate([0.31, 0.09, 0.08, 0.43, 0.17] * 8)
+    notes = [PlayedNote(onset, onset + 0.06, 50 + 7 * (index // 3) % 30) for index, onset in enumerate(onsets)]
+    soft, loud = PlayedNote(3.0, 3.2, 85, velocity=20), PlayedNote(5.0, 5.2, 86)
+    write_performance(Performance(tuple(sorted([*notes, soft, loud], key=lambda n: n.onset))), tmp_path / "model.mid")
+    grading = grade_performance(read_score(tmp_path / "model.mid"), Performance(tuple(notes)), from_sound=True)
+    assert [text for _, _, text in errors(grading)] == ["D6 missed"]

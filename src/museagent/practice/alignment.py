@@ -22,6 +22,7 @@ EVIDENCE_PER_NOTE, EVIDENCE_AT_LEAST = 0.8, 6.0  # by which following the score 
 TWIN_COST_PER_NOTE = 0.35
 SHIFT_GAIN = 0.7  # a transposition must cut the cost to this share
 SHIFT_SAMPLE_NOTES = 120
+ON_TIME_SECONDS = 0.05
 SHIFTS = (12, -12, 24, -24, *range(-7, 0), *range(1, 8))
 
 
@@ -62,6 +63,9 @@ def align(chart: Chart, performance: Performance, *, assigned: Collection[int] |
     if not convincing or not _is_this_piece(runs, slots, len(notes)):
         raise OtherPieceError("this sounds like another piece: the take does not follow the score, so it is not graded")
     ornaments = ornament_notes(slots, clocks, notes)
+    for index, slot in wrong_notes(slots, notes, ornaments).items():  # a slip in the other hand is no part of a trill
+        if slot.due and not slot.written.decoration and abs(notes[index].onset - slot.time) < ON_TIME_SECONDS:
+            del ornaments[index]
     wrong = wrong_notes(slots, notes, loose_notes(slots, notes) - ornaments.keys())
     explained = {id(slot) for slot in wrong.values()}
     empty = [slot for slot in slots if id(slot) not in explained]

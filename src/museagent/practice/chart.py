@@ -26,7 +26,7 @@ class Written:
     onset: float  # from the start of the bar
     duration: float  # with the notes tied to it
     lead: int = 0  # for a grace note, how many places before its main note it comes
-    optional: bool = False  # never missed: a cue, a hidden note, a key that another voice strikes too
+    optional: bool = False  # never missed: a cue or a hidden note
     decoration: tuple[int, ...] = ()  # the keys that its trill, turn, mordent or tremolo may add
 
 
@@ -135,15 +135,10 @@ def _join_ties(bars: list[list[Written]]) -> None:
 
 def _share_unisons(bar: list[Written]) -> tuple[Written, ...]:
     """Where voices meet on one key at one moment, only the longest note is asked for."""
-    keys: dict[tuple[float, int, int], list[int]] = defaultdict(list)
-    for position, written in enumerate(bar):
-        keys[written.onset, written.lead, written.midi].append(position)
-    for positions in keys.values():
-        if len(positions) > 1:
-            kept = max(positions, key=lambda position: (not bar[position].optional, bar[position].duration))
-            for position in set(positions) - {kept}:
-                bar[position] = replace(bar[position], optional=True)
-    return tuple(bar)
+    keys: dict[tuple[float, int, int], list[Written]] = defaultdict(list)
+    for written in bar:
+        keys[written.onset, written.lead, written.midi].append(written)
+    return tuple(max(shared, key=lambda w: (not w.optional, w.duration)) for shared in keys.values())
 
 
 def _following(score: Score) -> tuple[tuple[int, ...], ...]:

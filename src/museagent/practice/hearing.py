@@ -37,9 +37,11 @@ class Hearing:
         if self.is_poor:
             self._ghostly, self._doubtful = confidences[len(confidences) // 4], confidences[len(confidences) * 3 // 4]
 
-    def of_missing(self, pitch: int, time: float) -> Verdict:
+    def of_missing(self, pitch: int, time: float, *, soft: bool) -> Verdict:
         if not self._from_sound:
             return "error"
+        if soft:
+            return "forgiven"
         trace = self._trace(pitch, time)
         if trace >= CLEAR_TRACE or any(note.pitch == pitch for note in _around(self._notes, time, REPEAT_SECONDS)):
             return "forgiven"

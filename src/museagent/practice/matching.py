@@ -71,8 +71,10 @@ def match_notes(chart: Chart, runs: Sequence[Run], notes: Sequence[PlayedNote]) 
             if slot and slot.played is None:
                 slot.played = note
     clocks: list[Clock] = []
-    for _ in range(2):
+    for first in (True, False):
         clocks = [_set_times(run, run_slots, notes) for run, run_slots in zip(runs, slots_by_run, strict=True)]
+        for clock, run_slots in zip(clocks, slots_by_run, strict=True) if first else ():
+            _ask_neighbours(run_slots, clock, notes)
         _assign(slots, notes)
     return slots, clocks
 
@@ -128,6 +130,22 @@ def _set_times(run: Run, slots: list[Slot], notes: Sequence[PlayedNote]) -> Cloc
         if slot.played is not None and slot.due:
             slot.reach = max(slot.reach, 1.5 * abs(notes[slot.played].onset - slot.time))
     return clock
+
+
+def _ask_neighbours(slots: list[Slot], clock: Clock, notes: Sequence[PlayedNote]) -> None:
+    """Time each lone note by the notes round it. A stray strike of its key would otherwise vouch for itself."""
+    together = defaultdict(list)
+    for slot in slots:
+        if slot.played is not None and not slot.written.lead:
+            together[slot.position].append(slot)
+    for index, position in enumerate(clock.positions[1:-1].tolist(), 1):
+        sides = [index - 1, index + 1]
+        between = float(np.interp(position, clock.positions[sides], clock.times[sides]))
+        for slot in together[position] if len(together[position]) <= 2 else ():
+            if slot.due and not slot.written.decoration and slot.played is not None:
+                others = [other.time for other in together[position] if other.written.hand != slot.written.hand]
+                slot.time = (between + (others or [between])[0]) / 2
+                slot.reach = max(slot.reach, 1.5 * abs(notes[slot.played].onset - slot.time))
 
 
 def _is_near(keys: set[tuple[float, int]], position: float, pitch: int) -> bool:

@@ -100,7 +100,8 @@ def _is_missed(playing: Playing, slot: Slot) -> bool:
 
 
 def _add_missing(playing: Playing, hearing: Hearing, check: PitchCheck, slot: Slot) -> None:
-    verdict = hearing.of_missing(slot.written.midi + playing.alignment.shift, slot.time)
+    soft = "unstress" in slot.written.chord.articulations
+    verdict = hearing.of_missing(slot.written.midi + playing.alignment.shift, slot.time, soft=soft)
     if verdict == "forgiven":
         _count_matched(playing, check, slot)
         return

@@ -20,6 +20,8 @@ REST_KEPT_SHARE = 0.5
 HELD_RATIO = 1.9
 HESITATION_SECONDS = 0.45
 NOTICEABLE_SECONDS = 0.07
+SWUNG_SECONDS = 0.085  # less than this out of place is an uneven touch, not a wrong rhythm
+CUT_NOTE_BEATS = 1.0  # a shorter step that is hurried is rubato, unless it is long among its neighbours
 OUT_OF_PLACE_QUARTERS = 0.4
 
 
@@ -100,11 +102,13 @@ def _figures(playing: Playing, pulse: Pulse) -> Iterator[tuple[float, float, Fin
                 continue
             ratio = held / rest
             wrong = ratio < EVENED_RATIO if dotted else max(ratio, 1 / ratio) > SWUNG_RATIO
-            if not wrong or first.is_loose or second.is_loose or pulse.graced & {second.position, third.position}:
+            loose = first.is_loose or second.is_loose or any(slot.written.decoration for slot in third.slots)
+            if not wrong or loose or pulse.graced & {second.position, third.position}:
                 continue
             paces = pulse.paces_around(first.position, third.position)
             slots = [slot for slot in first.slots + second.slots if playing.is_assigned(slot)]
-            if not paces or not slots or abs(held - (held + rest) * long / (long + short)) < NOTICEABLE_SECONDS * 0.7:
+            moved = abs(held - (held + rest) * long / (long + short))
+            if not paces or not slots or moved < (NOTICEABLE_SECONDS * 0.7 if dotted else SWUNG_SECONDS):
                 continue
             attempt = playing.attempt_of(first.slots[0])
             pace = (held + rest) / (long + short)
@@ -155,9 +159,7 @@ def _gaps(playing: Playing, pulse: Pulse, run: int) -> Iterator[tuple[float, flo
                     *span,
                     at.finding("rhythm", silent_from, after.time, "a rest skipped or cut short", slots, cause="rests"),
                 )
-            elif quick - seconds > 2 * NOTICEABLE_SECONDS and not (
-                this.is_loose or after.is_loose or this.position in pulse.graced
-            ):
+            elif quick - seconds > 2 * NOTICEABLE_SECONDS and _may_be_cut(pulse, this, after, attempt.beat_length):
                 text = f"a note cut to {seconds / quick:.0%} of its length"
                 yield (
                     *span,
@@ -169,6 +171,15 @@ def _gaps(playing: Playing, pulse: Pulse, run: int) -> Iterator[tuple[float, flo
                 continue
             text = f"a hesitation of {seconds - slow:.1f} s"
             yield *span, next_attempt.finding("hesitation", after.position, this.time + slow, text, after.slots)
+
+
+def _may_be_cut(pulse: Pulse, this: Strike, after: Strike, beat_length: float) -> bool:
+    """Whether a step is a plain, long note. Between short ones, spread hands and rubato make steps of any length."""
+    if this.is_loose or after.is_loose or this.position in pulse.graced or after.time - this.time < NOTICEABLE_SECONDS:
+        return False
+    index = int(np.searchsorted(pulse.positions, this.position))
+    usual = np.median(np.diff(pulse.positions[max(index - CONTEXT_STEPS, 0) : index + CONTEXT_STEPS + 2]))
+    return after.position - this.position >= min(CUT_NOTE_BEATS * beat_length, 1.9 * float(usual)) - 1e-6
 
 
 def _strays(playing: Playing, pulse: Pulse) -> Iterator[tuple[float, float, Finding]]:
