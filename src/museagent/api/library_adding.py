@@ -6,6 +6,7 @@ Each item is written in one transaction when its reading is complete, so a run c
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from museagent.api.corrected import slot_of
@@ -13,6 +14,7 @@ from museagent.api.library_reading import Job, Reading, pack, read_job, read_par
 from museagent.api.loading import Progress, kind_by_name, kind_of, source_version
 from museagent.errors import FileError
 from museagent.library import catalogue, playing, shelving, workers
+from museagent.library.cluster import run_on_cluster
 from museagent.library.records import Failure, Report
 from museagent.library.tracks import VERSION
 from museagent.library.walking import Grouping, Source, natural_key, walk
@@ -87,13 +89,14 @@ class Run:
         self._advance(0)
         written = self._jobs((source for source in sources if source.kind != "audio"), is_stale)
         heard = self._jobs((source for source in sources if source.kind == "audio"), is_stale)
-        if self.cluster:
-            corrected = [source for source in sources if source.kind != "audio" and _is_corrected(source)]
+        if self.cluster is not None:
+            corrected = dict.fromkeys(source for source in sources if source.kind != "audio" and _is_corrected(source))
             away = (source for source in sources if source.kind != "audio" and source not in corrected)
-            self._keep(workers.run_on_cluster(read_parcel, self._jobs(away, is_stale), address=self.cluster, pack=pack))
+            self._keep(run_on_cluster(read_parcel, self._jobs(away, is_stale), address=self.cluster, pack=pack))
             written = self._jobs(corrected, is_stale)
-        self._keep(workers.run_here(read_job, written, processes=self.processes))
-        self._keep(workers.run_here(read_job, heard, processes=1))
+        read = partial(read_job, progress=self.progress if len(sources) == 1 else None)  # a lone book counts its pages
+        self._keep(workers.run_here(read, written, processes=self.processes))
+        self._keep(workers.run_here(read, heard, processes=1))
         if self.report.pieces:
             _link_recordings()
 

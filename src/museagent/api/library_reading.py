@@ -5,7 +5,7 @@ import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from museagent.api.loading import load_performance, load_pieces
+from museagent.api.loading import Progress, load_performance, load_pieces
 from museagent.errors import FileError, MuseAgentError
 from museagent.library.entries import Entry, entry_of
 from museagent.library.walking import Source
@@ -35,13 +35,13 @@ class Parcel:
     failure: str = ""
 
 
-def read_job(job: Job) -> Reading:
+def read_job(job: Job, progress: Progress | None = None) -> Reading:
     """Never raises, so that one bad file does not stop a run."""
     source = job.source
     try:
         if source.kind == "audio":
-            return Reading(performance=load_performance(source.path))
-        entries = tuple(entry_of(score) for score in load_pieces(source.files) if score.bars)
+            return Reading(performance=load_performance(source.path, progress=progress))
+        entries = tuple(entry_of(score) for score in load_pieces(source.files, progress=progress) if score.bars)
         return Reading(entries, failure="" if entries else "there are no bars of music in it")
     except FileError as error:
         return Reading(failure=f"{Path(error.path).name}: {error.cause}" if source.names else error.cause)
