@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from museagent.cli import console
-from museagent.cli.commands.search import PicturesOption, present
+from museagent.cli.listing import PicturesOption, print_hits
 
 app = typer.Typer()
 
@@ -28,4 +28,4 @@ def identify(
 
     with console.progress_bar("Reading") as progress:
         hits = name(files, pages=console.parse_numbers(pages), sung=sung, engine=engine, limit=limit, progress=progress)
-    present(hits, "It is not in the library.", pictures=pictures, json=json)
+    print_hits(hits, "It is not in the library.", pictures=pictures, json=json)

@@ -1,18 +1,12 @@
 """`museagent search`."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from museagent.cli import console
-
-if TYPE_CHECKING:
-    from museagent.library.records import Hit
-
-PicturesOption = Annotated[Path | None, typer.Option(help="Write a picture of each hit's bars into this folder.")]
+from museagent.cli.listing import PicturesOption, print_hits
 
 app = typer.Typer()
 
@@ -102,31 +96,6 @@ def search(
             every=every,
             limit=limit,
         )
-    present(hits, "Nothing in the library matches.", pictures=pictures, json=json)
+    print_hits(hits, "Nothing in the library matches.", pictures=pictures, json=json)
     if len(hits) == limit and not json:
         console.note(f"These are the first {limit}; --limit shows more.")
-
-
-def present(hits: Sequence["Hit"], nothing: str, *, pictures: Path | None, json: bool) -> None:
-    from museagent.api.search import write_hit_pictures
-
-    written = write_hit_pictures(hits, pictures) if pictures else [None] * len(hits)
-    if json:
-        console.print_json([asdict(hit) | {"picture": picture} for hit, picture in zip(hits, written, strict=True)])
-    elif not hits:
-        console.say(nothing)
-    else:
-        console.print_table(("Piece", "Title", "Composer", "Page", "Bars", "Staff", "Match", "File"), map(_row, hits))
-        if pictures:
-            console.say(f"The pictures are in {pictures}.")
-
-
-def _row(hit: "Hit") -> tuple[object, ...]:
-    bars = hit.bar if hit.bar == hit.last_bar else f"{hit.bar}-{hit.last_bar}"
-    remarks = [f"{hit.errors} differing" + ", perhaps misread" * hit.misread if hit.errors else "exact"]
-    if hit.confidence is not None:
-        remarks = [f"{hit.confidence:.0%}"]
-    remarks += [f"{hit.transposition:+} semitones"] if hit.transposition else []
-    remarks += [f"{hit.occurrences} places"] if hit.occurrences > 1 else []
-    file = f"{hit.path}{' (offline)' * hit.offline}"
-    return hit.piece, hit.title, hit.composer, hit.page, bars, hit.staff, ", ".join(remarks), file
