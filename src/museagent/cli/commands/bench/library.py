@@ -28,7 +28,8 @@ def search(
     from museagent.api.library import list_pieces
     from museagent.api.loading import load_score
     from museagent.bench.library_setup import data_folder, scratch_home
-    from museagent.bench.search import labelled_scans, measure_staves, measure_tunes
+    from museagent.bench.search import labelled_scans, measure_tunes
+    from museagent.bench.search_queries import measure_staves
     from museagent.score import Score
 
     def read(files: tuple[Path, ...]) -> Score | None:
@@ -40,7 +41,7 @@ def search(
     with scratch_home(home):
         scans = list(labelled_scans(data))
         if task == "staves":
-            figures = measure_staves(((scan, read(scan.files)) for scan in scans), seed=seed)
+            figures = measure_staves(((scan, read(scan.files)) for scan in scans if scan.keeps_breaks), seed=seed)
         else:
             others = [data_folder(data, "scans-unlabelled")] if unlabelled else []
             _add([*(file for scan in scans for file in scan.files), *others])
