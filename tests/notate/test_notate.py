@@ -7,6 +7,7 @@ from museagent.bench.notation import compare
 from museagent.errors import MuseAgentError
 from museagent.formats import parse_score, score_bytes
 from museagent.notate import notate
+from museagent.notate.grid import named_meter
 from museagent.score import Performance, PlayedNote
 from museagent.score.lookup import struck_notes
 
@@ -56,3 +57,19 @@ def test_any_notes_are_all_written_in_bars_that_add_up(count):
 def test_silence_is_refused():
     with pytest.raises(MuseAgentError, match="no notes"):
         notate(Performance(()))
+
+
+@pytest.mark.parametrize(("meter", "beats_per_minute", "scale"), [("3/4", 120, 1), ("3/8", 120, F(1, 2))])
+def test_a_given_meter_and_tempo_decide_the_values(meter, beats_per_minute, scale):
+    truth = parse_score(WALTZ, ".abc")
+    score = notate(played(truth, 0.5)[1], meter=named_meter(meter), beats_per_minute=beats_per_minute)
+    assert {str(bar.meter) for bar in score.bars} == {meter}
+    assert {note.start for note in struck_notes(score)} == {scale * note.start for note in struck_notes(truth)}
+
+
+def test_cut_time_is_written_when_asked_for():
+    truth = parse_score("M:2/2\nL:1/4\nK:C\n" + "[C,E]2 G c | [G,,d]2 B G |" * 4, ".abc")
+    score = notate(played(truth, 0.4)[1], meter=named_meter("2/2"), beats_per_minute=75)
+    assert [str(bar.meter) for bar in score.bars] == ["2/2"] * 8
+    with pytest.raises(MuseAgentError, match="choose among 4/4"):
+        named_meter("5/4")

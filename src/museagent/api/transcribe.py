@@ -5,7 +5,7 @@ from pathlib import Path
 
 from museagent.api.loading import AnyPath, Progress, kind_of, load_performance
 from museagent.errors import FileError
-from museagent.score import Performance, Score
+from museagent.score import Meter, Performance, Score
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,12 +18,21 @@ class Transcription:
 
 
 def transcribe(
-    path: AnyPath, output: AnyPath | None = None, *, engine: str | None = None, progress: Progress | None = None
+    path: AnyPath,
+    output: AnyPath | None = None,
+    *,
+    engine: str | None = None,
+    meter: str | None = None,
+    tempo: float | None = None,
+    progress: Progress | None = None,
 ) -> Transcription:
-    """Hear the piano in a recording or video. A `.mid` output is as played; any other score format is notated."""
+    """Hear the piano in a recording or video. A `.mid` output is as played; any other score format is notated.
+
+    A `meter` such as "6/8" and a rough `tempo` in its beats a minute guide the notation, which otherwise guesses both.
+    """
     from museagent import audio, formats
 
-    source = Path(path)
+    source, known_meter = Path(path), _checked_hints(meter, tempo)
     name = audio.chosen_engine(engine) if kind_of(source) == "audio" else None
     target = None if output is None else _target(source, Path(output))
     performance = load_performance(source, engine=name, progress=progress)
@@ -40,10 +49,20 @@ def transcribe(
         return Transcription(source, name, performance, output=target)
     from museagent.notate import notate
 
-    score = notate(performance)
+    score = notate(performance, meter=known_meter, beats_per_minute=tempo)
     score = replace(score, title=score.title or source.stem)
     formats.write_score(score, target)
     return Transcription(source, name, performance, score, target)
+
+
+def _checked_hints(meter: str | None, tempo: float | None) -> Meter | None:
+    if meter is None and tempo is None:
+        return None
+    from museagent.notate.grid import check_tempo, named_meter
+
+    if tempo is not None:
+        check_tempo(tempo)
+    return None if meter is None else named_meter(meter)
 
 
 def _target(source: Path, output: Path) -> Path:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
 import numpy as np
 from rapidfuzz.distance import Indel
@@ -16,7 +16,9 @@ from rapidfuzz.distance import Indel
 from museagent.bench.performances import Aligned
 from museagent.errors import MuseAgentError
 from museagent.formats import read_score, write_performance
-from museagent.score import Moment, Performance, PlayedNote, Score
+from museagent.notate import notate
+from museagent.notate.grid import CUT_TIME, METERS
+from museagent.score import Meter, Moment, Performance, PlayedNote, Score
 from museagent.score.lookup import TimedNote, key_at, struck_notes
 
 Pairs = Sequence[tuple[PlayedNote, TimedNote]]  # each played note with its note in the true score
@@ -25,14 +27,14 @@ _SCALES = (Fraction(1), Fraction(2), Fraction(1, 2))
 
 
 def measure_notation(
-    performances: Iterable[Aligned], system: Callable[[Performance], Score]
+    performances: Iterable[Aligned], system: Callable[[Aligned], Score]
 ) -> dict[str, dict[str, float]]:
     """Percentages, averaged over the performances of each corpus and over all."""
     rows: dict[str, list[dict[str, float]]] = defaultdict(list)
     for aligned in performances:
         written = {timed.note.id: timed for timed in struck_notes(aligned.score)}
         pairs = [(true.note, written[true.score_id]) for true in aligned.notes if true.score_id in written]
-        row = compare(pairs, aligned.score, system(aligned.performance), aligned.performance)
+        row = compare(pairs, aligned.score, system(aligned), aligned.performance)
         for group in ("all", aligned.name.partition("/")[0]):
             rows[group].append(row)
     return {group: {name: round(mean(row[name] for row in own), 1) for name in own[0]} for group, own in rows.items()}
@@ -58,6 +60,16 @@ def compare(pairs: Pairs, truth: Score, found: Score, performance: Performance) 
         "hands": sum(_is_lowest(truth, true) == _is_lowest(found, own) for true, own in both) / total,
     }
     return {name: 100 * share for name, share in shares.items()}
+
+
+def told(aligned: Aligned) -> Score:
+    """Our notation, given the opening meter, if we can write it, and the tempo to the nearest 10."""
+    printed = aligned.score.bars[0].meter or Meter(4, 4)
+    meter = next((meter for meter in (*METERS, CUT_TIME) if str(meter) == str(printed)), None)
+    notes = [true for true in aligned.notes if true.score_id]
+    speeds = [(b.beats - a.beats) / (b.note.onset - a.note.onset) for a, b in zip(notes, notes[40:], strict=False)]
+    tempo = 60 * median(speeds) * 4 / printed.unit / float(meter.beat if meter else 1)
+    return notate(aligned.performance, meter=meter, beats_per_minute=max(20, round(tempo, -1)))
 
 
 def musescore_import(performance: Performance, program: str = "musescore3") -> Score:

@@ -1,11 +1,26 @@
 """The meters and positions that a performance can be written in."""
 
+from museagent.errors import MuseAgentError
 from museagent.score import Meter
 
 TICKS = 24  # in a quarter note, which holds thirty-seconds and triplet sixteenths
 LONGEST_STEP = 8 * TICKS
 METERS = (Meter(4, 4), Meter(3, 4), Meter(2, 4), Meter(6, 8), Meter(3, 8), Meter(9, 8), Meter(12, 8))
+CUT_TIME = Meter(2, 2)  # searched as 4/4, and only when it is asked for
+SLOWEST_TEMPO, FASTEST_TEMPO = 15, 400  # beats a minute
 LEVELS = 5
+
+
+def named_meter(name: str) -> Meter:
+    known = {str(meter): meter for meter in (*METERS, CUT_TIME)}
+    if (meter := known.get("".join(name.split()))) is None:
+        raise MuseAgentError(f"playing cannot be written in the meter {name!r}; choose among {', '.join(known)}")
+    return meter
+
+
+def check_tempo(beats_per_minute: float) -> None:
+    if not SLOWEST_TEMPO <= beats_per_minute <= FASTEST_TEMPO:
+        raise MuseAgentError(f"the tempo must be from {SLOWEST_TEMPO} to {FASTEST_TEMPO} beats a minute")
 
 
 def bar_ticks(meter: Meter) -> int:

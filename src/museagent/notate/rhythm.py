@@ -16,6 +16,7 @@ TUNING = Tuning()
 _CLUE_WEIGHTS = np.array([6.9, 7.7, 0.7])
 _RARITY = np.array([-0.6, -0.6, -0.1, -0.2, 0.6, 0.3, 0.7])  # of each of `METERS`
 _SLOWEST_EIGHTH_S = 0.3  # a slower 3/8 sounds the same as the far commoner 3/4
+_KNOWN_TEMPO = 3.0  # in place of `Tuning.unusual_tempo`
 _LAGS = np.arange(2, 13)  # in beats
 
 
@@ -26,12 +27,17 @@ class Rhythm:
     barlines: list[int]  # the first is at or before 0; the last is the start of the last strike's bar
 
 
-def find_rhythm(strikes: Sequence[Sequence[PlayedNote]]) -> Rhythm:
-    paths, clues = readings(strikes)
-    choice = int((clues @ _CLUE_WEIGHTS - _RARITY).argmax())
-    best, (positions, steps) = METERS[choice], paths[choice]
+def find_rhythm(
+    strikes: Sequence[Sequence[PlayedNote]], *, meter: Meter | None = None, quarter_s: float | None = None
+) -> Rhythm:
+    """`meter`, one of `METERS`, and `quarter_s` are what the player knows."""
+    meters = METERS if meter is None else (meter,)
+    tuning = TUNING._replace(usual_quarter_s=quarter_s, unusual_tempo=_KNOWN_TEMPO) if quarter_s else TUNING
+    paths, clues = readings(strikes, meters, tuning)
+    choice = 0 if meter else int((clues @ _CLUE_WEIGHTS - _RARITY).argmax())
+    best, (positions, steps) = meters[choice], paths[choice]
     seconds = strikes[-1][0].onset - strikes[0][0].onset
-    if best == Meter(3, 8) and seconds > _SLOWEST_EIGHTH_S * steps.sum() / 12:
+    if not (meter or quarter_s) and best == Meter(3, 8) and seconds > _SLOWEST_EIGHTH_S * steps.sum() / 12:
         best, positions, steps = Meter(3, 4), 2 * positions, 2 * steps
     ticks = np.cumsum(steps).tolist()
     barlines = [-int(positions[0])]
@@ -41,15 +47,17 @@ def find_rhythm(strikes: Sequence[Sequence[PlayedNote]]) -> Rhythm:
     return Rhythm(best, ticks, barlines)
 
 
-def readings(strikes: Sequence[Sequence[PlayedNote]]) -> tuple[list[tuple[np.ndarray, np.ndarray]], np.ndarray]:
+def readings(
+    strikes: Sequence[Sequence[PlayedNote]], meters: Sequence[Meter] = METERS, tuning: Tuning = TUNING
+) -> tuple[list[tuple[np.ndarray, np.ndarray]], np.ndarray]:
     """For each meter, its best positions and steps, and three clues that it is the right one.
 
     They are the path's likelihood, how strong its downbeats sound, and how alike the music is from bar to bar.
     """
     gaps, evidence = np.diff(strike_times(strikes)), level_evidence(strikes, _weights()).astype(np.float64)
     paths, clues = [], []
-    for meter in METERS:
-        cost, positions, steps = search(gaps, evidence, *_tables(meter), beat_ticks(meter), TUNING)
+    for meter in meters:
+        cost, positions, steps = search(gaps, evidence, *_tables(meter), beat_ticks(meter), tuning)
         strength = evidence[np.arange(len(strikes)), _tables(meter)[0][positions]].mean()
         paths.append((positions, steps))
         clues.append((-cost / len(strikes), strength, _periodicity(strikes, positions[0] + np.cumsum(steps), meter)))

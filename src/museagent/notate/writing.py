@@ -12,7 +12,7 @@ from museagent.formats.draft import ZERO, Draft
 from museagent.formats.setting.hands import split_hands
 from museagent.formats.setting.staves import GridNote, set_notes
 from museagent.notate.accents import strike_times, strikes_of
-from museagent.notate.grid import TICKS, bar_ticks, beat_ticks
+from museagent.notate.grid import CUT_TIME, TICKS, bar_ticks, beat_ticks
 from museagent.notate.keys import find_keys
 from museagent.notate.lengths import Placed, choose_ends
 from museagent.notate.rhythm import Rhythm, find_rhythm
@@ -21,12 +21,17 @@ from museagent.score import Key, KeyChange, Mark, Meter, Metronome, Performance,
 _LOWEST_PITCH = 12  # C0
 
 
-def notate(performance: Performance) -> Score:
-    """A two-staff score with a meter, tempo, key, hands and voices. Raises `MuseAgentError` if there are no notes."""
+def notate(performance: Performance, *, meter: Meter | None = None, beats_per_minute: float | None = None) -> Score:
+    """A two-staff score with a meter, tempo, key, hands and voices. Raises `MuseAgentError` if there are no notes.
+
+    The meter and a rough tempo are found unless they are given. The tempo counts the meter's beats, else quarter notes.
+    """
     strikes = strikes_of([note for note in performance.notes if note.pitch >= _LOWEST_PITCH])
     if not strikes:
         raise MuseAgentError("there are no notes to write down")
-    rhythm, times = find_rhythm(strikes), strike_times(strikes)
+    quarter_s = 60 / beats_per_minute / float(meter.beat if meter else 1) if beats_per_minute else None
+    rhythm = find_rhythm(strikes, meter=Meter(4, 4) if meter == CUT_TIME else meter, quarter_s=quarter_s)
+    times = strike_times(strikes)
     tick_s = _tick_seconds(times, rhythm.ticks)
     hands = _placed_hands(strikes, rhythm.ticks, times, tick_s)
     barlines = [*rhythm.barlines, rhythm.barlines[-1] + bar_ticks(rhythm.meter)]
@@ -34,6 +39,8 @@ def notate(performance: Performance) -> Score:
         choose_ends(hand, beat_ticks(rhythm.meter), barlines)
     origin = _origin(rhythm)
     draft = _frame(rhythm.meter, [origin, *barlines[1:]], [note for hand in hands for note in hand], tick_s)
+    for bar in draft.bars if meter == CUT_TIME else ():
+        bar.meter = meter if bar.meter == rhythm.meter else bar.meter
     for warning in performance.warnings:
         draft.warn(warning)
     notes = [

@@ -20,6 +20,8 @@ def transcribe(
     engine: Annotated[
         str | None, typer.Option(help="builtin, or transkun: slower, surer, and the default where it is installed.")
     ] = None,
+    meter: Annotated[str | None, typer.Option(help="For notation: the time signature, such as 6/8.")] = None,
+    tempo: Annotated[float | None, typer.Option(help="For notation: roughly how many beats a minute.")] = None,
     json: console.JsonOption = False,
 ) -> None:
     """Turn piano playing into MIDI or notation."""
@@ -28,7 +30,7 @@ def transcribe(
     from museagent.score.counting import count_bars
 
     with console.progress_bar(f"Listening to {recording.name}") as progress:
-        result = verbs.transcribe(recording, output, engine=engine, progress=progress)
+        result = verbs.transcribe(recording, output, engine=engine, meter=meter, tempo=tempo, progress=progress)
     performance, score = result.performance, result.score
     warnings = list(dict.fromkeys((*performance.warnings, *(score.warnings if score else ()))))
     for warning in warnings:
@@ -43,5 +45,7 @@ def transcribe(
     console.say(f"{recording}: {summary}" + (f", heard by the {result.engine} engine" if result.engine else ""))
     if result.output:
         console.say(f"Wrote {result.output}")
+        if score and meter is None:
+            console.note(f"The meter {score.bars[0].meter} is a guess. If it is wrong, give --meter and --tempo.")
     else:
         console.note("To save it, add -o and a name such as take.mid or take.musicxml.")
