@@ -8,7 +8,7 @@ from museagent.errors import MuseAgentError
 from museagent.formats import parse_score, read_score, write_performance
 from museagent.practice import Assignment, compare, recurring_trouble
 from museagent.practice.grading import grade_performance
-from museagent.score import Performance, PlayedNote
+from museagent.score import Performance, Place, PlayedNote
 
 SCORE = study()
 BAR_SECONDS = 2.4
@@ -239,3 +239,16 @@ def test_a_midi_score_played_freely_keeps_fast_repeats_and_excuses_its_silent_no
     write_performance(Performance(tuple(sorted([*notes, soft, loud], key=lambda n: n.onset))), tmp_path / "model.mid")
     grading = grade_performance(read_score(tmp_path / "model.mid"), Performance(tuple(notes)), from_sound=True)
     assert [text for _, _, text in errors(grading)] == ["D6 missed"]
+
+
+def test_a_key_held_on_may_be_a_tie_that_we_did_not_read():
+    untied, place = study(changed(RIGHT, b6="f2 e2 d4")), Place(1, (0, 0, 1, 1))
+
+    def placed(chord):
+        return replace(chord, notes=tuple(replace(note, place=place) for note in chord.notes))
+
+    read = replace(untied, bars=tuple(replace(bar, chords=tuple(map(placed, bar.chords))) for bar in untied.bars))
+    assert errors(grade_performance(untied, take(SCORE))) == [("missing", 7, "D5 missed")]
+    assert grade_performance(read, take(SCORE)).attempts_at(7)[0].status == "right"
+    let_go = take(study(changed(RIGHT, b6="f2 e2 d4", b7="z2 c2 B2 z2")))
+    assert grade_performance(read, let_go).attempts_at(7)[0].status == "unsure"

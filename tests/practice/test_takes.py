@@ -121,3 +121,9 @@ def test_bad_input_gets_one_clear_line_and_stores_nothing(files, arguments, mess
     with pytest.raises(MuseAgentError, match=message):
         run("grade", *arguments)
     assert list_takes() == []
+
+
+def test_untitled_scores_with_one_vague_name_are_different_pieces(files):
+    (files / "minuet").mkdir()
+    (files / "minuet/score.abc").write_text(abc().replace("T:Study\n", ""), encoding="utf-8")
+    assert grade("monday.mid", "minuet/score.abc").piece == "minuet/score"

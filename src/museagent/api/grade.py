@@ -1,6 +1,7 @@
 """Grading a recording or a MIDI file against a score in any form."""
 
 import hashlib
+import re
 from collections.abc import Collection, Iterable
 from datetime import datetime
 from pathlib import Path
@@ -69,12 +70,18 @@ def grade(
     else:
         guide = _grade(written, model, Path(reference), Assignment(part=part), None) if reference and model else None
         grading = _grade(written, played, recording, assignment, guide)
-        title = " ".join(written.title.split())[:MAX_LABEL_CHARACTERS] or sources.score[0].stem
+        title = " ".join(written.title.split())[:MAX_LABEL_CHARACTERS] or _name_of(sources.score[0])
         graded = Take(None, player or "", date or datetime.now().replace(microsecond=0), title, sources, grading)
         if not keep:
             return graded
         take_id = keep_take(keys, version, graded)
     return get_take(take_id) if player is None and date is None else relabel_take(take_id, player=player, date=date)
+
+
+def _name_of(file: Path) -> str:
+    """Takes under one name share a history, so a name that any score might have gets its folder's too."""
+    vague = re.fullmatch(r"(score|scan|page|music|sheet|untitled|document)?[\W_\d]*", file.stem, re.IGNORECASE)
+    return (f"{file.parent.name}/{file.stem}" if vague else file.stem)[-MAX_LABEL_CHARACTERS:]
 
 
 def _sources(recording: Path, score: Paths, pages: Collection[int] | None) -> Sources:

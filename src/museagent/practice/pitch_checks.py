@@ -7,11 +7,13 @@ from itertools import pairwise
 from museagent.practice.attempts import Attempt, Playing, spell
 from museagent.practice.hearing import Hearing, Verdict
 from museagent.practice.matching import Slot
+from museagent.practice.reading_doubts import MISREAD
 from museagent.practice.results import Finding, GradedNote, NoteStatus
 from museagent.score import Key, Pitch, PlayedNote
 from museagent.score.pitch import key_alter
 
 TIE_QUARTERS = 0.3
+HELD_ON_SECONDS = 0.05
 UNHEARD = "the recording is unclear here"
 
 
@@ -102,17 +104,30 @@ def _is_missed(playing: Playing, slot: Slot) -> bool:
 def _add_missing(playing: Playing, hearing: Hearing, check: PitchCheck, slot: Slot) -> None:
     soft = "unstress" in slot.written.chord.articulations
     verdict = hearing.of_missing(slot.written.midi + playing.alignment.shift, slot.time, soft=soft)
-    if verdict == "forgiven":
+    before = _tie_overlooked(playing, slot)
+    if verdict == "forgiven" or (before and before.offset > slot.time + HELD_ON_SECONDS):
         _count_matched(playing, check, slot)
         return
     attempt, name = playing.attempt_of(slot), str(slot.written.pitch)
     cause = "grace notes left out" if slot.written.lead else None
     if not slot.due:
         cause = f"the {slot.written.hand} hand did not play"
-    text, unsure = f"{name} missed", UNHEARD if verdict == "unsure" else None
+    text, unsure = f"{name} missed", MISREAD if before else UNHEARD if verdict == "unsure" else None
     check.findings.append(
         attempt.finding("missing", slot.position, slot.time, text, [slot], expected=name, cause=cause, unsure=unsure)
     )
+
+
+def _tie_overlooked(playing: Playing, slot: Slot) -> PlayedNote | None:
+    """On a page that we read, the played note that would be held into this one if we had overlooked a tie."""
+    if slot.written.note.place is None:
+        return None
+    for attempt in playing.runs[slot.run][max(slot.visit - 1, 0) : slot.visit + 1]:
+        for other in attempt.slots:
+            adjoins = abs(other.position + other.written.duration - slot.position) < 1e-6
+            if adjoins and other.written.midi == slot.written.midi and other.played is not None:
+                return playing.note_of(other)
+    return None
 
 
 def _add_wrong(playing: Playing, hearing: Hearing, check: PitchCheck, index: int, slot: Slot) -> None:

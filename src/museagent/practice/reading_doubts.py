@@ -8,6 +8,7 @@ from museagent.practice.results import ERRORS, Finding, Kind
 from museagent.score import Score
 
 SURE_CONFIDENCE = 0.8
+SURE_CONFIDENCE_OF_PITCH = 0.9
 SURE_CONFIDENCE_IF_REPEATED = 0.93  # a misreading shows on every pass, where a slip seldom does
 SURE_BAR_CONFIDENCE = 0.7  # below this, any error in the bar is in doubt
 MISREAD = "the page may have been misread here"
@@ -18,11 +19,13 @@ _TIMING: tuple[Kind, ...] = ("rhythm", "hesitation", "unsteady", "tempo", "uneve
 def excuse_misreadings(score: Score, findings: Sequence[Finding]) -> list[Finding]:
     """The findings, with those that rest on a doubtful reading marked as unsure."""
     repeats = Counter(map(_likeness, findings))
+    doubted = [_is_doubtful(score, finding, repeats[_likeness(finding)] > 1) for finding in findings]
+    misread = {f.bar_index for f, doubt in zip(findings, doubted, strict=True) if doubt and f.kind == "wrong"}
     return [
         replace(finding, unsure=finding.unsure or MISREAD)
-        if _is_doubtful(score, finding, repeats[_likeness(finding)] > 1)
+        if doubt or (finding.cause == "ties" and finding.bar_index in misread)  # a misread note makes a slur a tie
         else finding
-        for finding in findings
+        for finding, doubt in zip(findings, doubted, strict=True)
     ]
 
 
@@ -43,4 +46,5 @@ def _is_doubtful(score: Score, finding: Finding, repeated: bool) -> bool:
     if finding.kind not in ("wrong", "missing"):  # a note or a value that the reader overlooked has no confidence
         places.append(bar.place)
     least = SURE_CONFIDENCE_IF_REPEATED if repeated else SURE_CONFIDENCE
+    least = max(least, SURE_CONFIDENCE_OF_PITCH) if finding.kind == "wrong" else least
     return any(place and place.confidence < least for place in places)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from museagent.practice.results import Advice, Grading
+from museagent.practice.results import ERRORS, Advice, Grading
 
 BEAT_NAMES = {
     4.0: "whole",
@@ -60,7 +60,9 @@ def overview(grading: Grading) -> list[tuple[str, str]]:
     for kind, heading in remarks.items():
         if bars := [finding.bar for finding in grading.findings if finding.kind == kind and finding.counts]:
             lines.append((heading, bar_ranges(bars)))
-    doubts = [finding for finding in grading.findings if finding.unsure and not finding.dismissed]
+    doubts = [
+        finding for finding in grading.findings if finding.unsure and not finding.dismissed and finding.kind in ERRORS
+    ]
     for reason in dict.fromkeys(finding.unsure for finding in doubts):
         lines.append(
             ("Unsure", f"{bar_ranges(f.bar for f in doubts if f.unsure == reason)}: {reason}, so nothing is counted")
