@@ -14,6 +14,7 @@ from museagent.bench.runner.dataset import LETTERS, Question, question_id
 from museagent.bench.wordings import Split, load, of_split
 
 TASKS = ("key_accuracy", "completeness", "tempo_stability", "speed")
+MAX_USES = 3  # of one stretch of a recording
 CHOICES = ("True", "False")
 # Ratios up to the first are within bounds, and those from the second clearly beyond. Bars between are not asked about.
 PACE = (1.1, 1.3)
@@ -40,9 +41,10 @@ def audio_statements(
         take = matched_take(recording)
         sound = _sound(take)
         runs = list(stretches(take, len(sound) / SAMPLE_RATE))
+        runs = [run for run in runs if any(bar.faultless for bar in run)] or runs
         found.append([(take, run, sound) for run in rng.sample(runs, len(runs))])
     statements = []
-    for take, run, sound in (interleaved(found) * 2)[:clips]:
+    for take, run, sound in (interleaved(found) * MAX_USES)[:clips]:
         clip = make_clip(take, run, sound, folder, rng)
         statements += [
             Statement(*label, bar.number, clip, take.recording) for bar in clip.bars for label in _labels(bar)

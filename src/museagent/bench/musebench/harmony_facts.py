@@ -68,12 +68,13 @@ def modulations(score: Score, harmonies: Sequence[Harmony], rng: random.Random) 
     if away and _is_settled(home, harmonies) and _is_settled(away, harmonies):
         slots = {"key": home.key, "bar": away.bar}
         step = MODULATION_STEP_BARS
-        wrong = [f"Measure {n}" for n in around(away.bar, rng, step=step, lowest=1, highest=harmonies[-1].bar)]
+        wrong = [f"Measure {n}" for n in around(away.bar, rng, step=step, lowest=2, highest=harmonies[-1].bar)]
         yield Fact("modulation_bar", f"Measure {away.bar}", wrong, slots)
         signature = away.tonic - 3 * away.minor
-        visited = {harmony.key for harmony in harmonies if harmony.bar <= away.bar + step}
-        keys = [f.key(signature + shift, minor) for shift in (-1, 0, 1) for minor in (False, True)]
-        yield Fact("modulation_goal", away.key, [key for key in keys if key not in visited], slots)
+        later = {harmony.key for harmony in harmonies if harmony.bar <= away.bar + step} - {home.key}
+        for shift in (-1, 1):
+            keys = [f.key(each, minor) for each in (signature, signature + shift) for minor in (False, True)]
+            yield Fact("modulation_goal", away.key, [key for key in keys if key not in later], slots)
 
 
 TASKS: dict[str, Callable[[Score, Sequence[Harmony], random.Random], Iterator[Fact]]] = {

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
@@ -114,7 +115,8 @@ def note_frequency(score: Score, rng: random.Random) -> Iterator[Fact]:
         counts, written = (Counter(note.pitch.name for note in notes) for notes in (passage.struck, passage.notes))
         best = clear_winner(counts, ratio=1.15)
         if best and best == clear_winner(written, ratio=1.15):
-            yield _about("commonest_pitch", score, passage, best, [name for name, _ in counts.most_common(5)])
+            fact = _about("commonest_pitch", score, passage, best, [name for name, _ in counts.most_common(5)])
+            yield replace(fact, pooled=True)
         if counts and passage.first and passage.last - passage.first < min(STRETCH_BARS):
             name = rng.choice(sorted(counts))
             if counts[name] == written[name] > 3 and not _has_unisons(passage):
@@ -145,6 +147,10 @@ def mode(score: Score, rng: random.Random) -> Iterator[Fact]:
     if key.mode in ("major", "minor") and last and f.place_of(min(last, key=_height)) == key.fifths + 3 * minor:
         pair = (key.fifths, key.fifths + rng.choice((-1, 1)))
         yield Fact("key", f.key(key.fifths, minor), [f.key(*each) for each in product(pair, (False, True))])
+        tonics = (f.tone(key.fifths), f.tone(key.fifths + 3))
+        yield Fact(
+            "key_or_parallel", f.key(key.fifths, minor), [f"{t} {m}" for t in tonics for m in ("major", "minor")]
+        )
         finals = {"major": 0, "minor": 3, "Dorian": 2, "Mixolydian": 1}
         yield Fact("mode", f.key(key.fifths, minor), [f"{f.tone(key.fifths + n)} {name}" for name, n in finals.items()])
 

@@ -13,7 +13,7 @@ _PRIOR_WEIGHT = 8  # sightings that a feature needs before it is half believed
 
 
 def blind_system(questions: Sequence[Question]) -> System:
-    """Each question is answered from the answers to its task's questions on the other sources."""
+    """Answers from what was right in those of `questions` that have the same task and another source."""
     features = {q.id: [list(_features(q, at)) for at in range(len(q.choices))] for q in questions}
     by_task: dict[tuple[str, str], list[Question]] = defaultdict(list)
     for question in questions:
@@ -43,7 +43,7 @@ def _likeliest(question: Question, others: Sequence[Question], features: Mapping
     prior = _PRIOR_WEIGHT / len(question.choices)
     order = random.Random(question.id).sample(range(len(question.choices)), len(question.choices))
     odds = [
-        sum(log((right[f] + prior) / (offered[f] + _PRIOR_WEIGHT)) for f in features[question.id][at]) for at in order
+        sum(log((right[f] + prior) / (offered[f] + _PRIOR_WEIGHT)) for f in _features(question, at)) for at in order
     ]
     return LETTERS[order[odds.index(max(odds))]]
 

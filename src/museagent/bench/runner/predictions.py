@@ -61,6 +61,8 @@ def _timed(system: System, question: Question) -> Prediction:
         prediction = system(question)
     except MuseAgentError as error:
         prediction = Prediction(question.id, error=str(error))
+    except Exception as error:  # a fault in the system under test is one wrong answer, and is kept with its cause
+        prediction = Prediction(question.id, error=f"crashed: {error!r}")
     seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - started_cpu
     return replace(prediction, seconds=round(seconds, 4), cpu_seconds=round(cpu_seconds, 4))
 

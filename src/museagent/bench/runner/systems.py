@@ -38,7 +38,7 @@ def make_system(
     """Examples come from the set in the folder `examples`, or else from the other pieces of this one."""
     check_system(name, model)
     if name == "blind":
-        return blind_system(questions)
+        return blind_system(read_questions(examples) if examples else questions)
     if name == "agent":
         return lambda question: _ask_agent(question, folder, model or "builtin")
     from museagent.bench.runner.prompts import messages, similar_examples
