@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 from fractions import Fraction
 from typing import get_args
@@ -144,10 +146,19 @@ def test_corrections_reach_copies_and_the_library_and_can_be_undone(minuet, tmp_
     add_to_library(minuet, jobs=1)
     correct(minuet, 1, Edit("step", target(load_score(minuet), 1, 0), steps=4))
     assert names(load_score(shutil.copy(minuet, tmp_path / "copy.abc")), 1) == "A5 G4 G4"
-    assert [hit.bar for hit in search(pitch="A5 G4 G4 E5")] == [2]
+    assert [hit.bar for hit in search(pitch="A5 G4 G4 E5") if not hit.errors] == [2]
     assert undo_correction(minuet) == 1
-    assert (names(load_score(minuet), 1), corrected_score(minuet)[1]) == ("D5 G4 G4", set())
-    assert not search(pitch="A5 G4 G4 E5")
+    assert (names(load_score(minuet), 1), corrected_score(minuet)[1]) == ("D5 G4 G4", [])
+    assert all(hit.errors for hit in search(pitch="A5 G4 G4 E5"))
+
+
+def test_the_command_line_exports_the_corrected_notes_and_heading(minuet, tmp_path):
+    correct(minuet, 0, Edit("heading", title="Menuet  in G", composer="Petzold"))
+    correct(minuet, 1, Edit("tie", target(load_score(minuet), 1, 1)))
+    command = [sys.executable, "-c", "from museagent.cli import main; main()"]
+    subprocess.run([*command, "read", minuet, "-o", tmp_path / "out.musicxml"], check=True, capture_output=True)
+    saved = formats.read_score(tmp_path / "out.musicxml")
+    assert (saved.title, saved.composer, saved.bars[1].chords[1].notes[0].tie) == ("Menuet in G", "Petzold", True)
 
 
 def test_a_bar_changed_in_the_file_wins_over_its_correction(minuet):

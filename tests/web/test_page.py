@@ -137,6 +137,28 @@ def test_correct_by_keyboard(page, minuet):
     expect(page.locator("#items")).to_contain_text("C♯5 eighth")
 
 
+def test_a_score_is_opened_played_and_printed_by_tab_and_enter(page, minuet):
+    def press(name):
+        for _ in range(40):
+            page.keyboard.press("Tab")
+            if page.evaluate("document.activeElement.textContent") == name:
+                return page.keyboard.press("Enter")
+        pytest.fail(f"Tab does not reach {name}")
+
+    with page.expect_file_chooser() as chooser:
+        press("Choose files")
+    chooser.value.set_files(minuet)
+    page.wait_for_selector("#stage .bar")
+    for key in ("ArrowRight", "Shift+ArrowRight", "Space"):
+        page.keyboard.press(key)
+    expect(page.locator("#chosen-bars")).to_have_text("Bars 1–2")
+    page.wait_for_selector(".playing")
+    press("Save and print")
+    with page.context.expect_event("response", lambda response: "download/pdf" in response.url) as printed:
+        press("Print (opens a PDF)")
+    assert (printed.value.status, printed.value.headers["content-type"]) == (200, "application/pdf")
+
+
 def test_ask(page, minuet):
     minuet.write_text(minuet.read_text().replace("Little Minuet", "<img src=x>"))
     open_score(page, minuet, "Ask")

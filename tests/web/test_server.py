@@ -93,6 +93,16 @@ def test_ten_uploads_at_once_are_all_there_after_a_restart(new_client, minuet):
         assert second.get(f"{scores[0]}/bars/0").json()["items"][0]["pitch"] == "E5"
 
 
+def test_a_take_is_graded_again_after_a_correction(client, minuet, take):
+    score = client.opened("minuet.abc", minuet.read_bytes())
+    first = client.finished(client.post(f"{score}/takes", files={"file": (take.name, take.read_bytes())}).json())
+    assert [each["errors"] for each in client.get(f"{score}/takes").json()] == [1]
+    sharp = client.get(f"{score}/bars/6").json()["items"][0]["id"]
+    client.post(f"{score}/bars/6/corrections", json={"kind": "accidental", "target": sharp, "alter": 0})
+    client.finished(client.post(f"{score}/takes/{first['result']}/again").json())
+    assert [each["errors"] for each in client.get(f"{score}/takes").json()] == [0]
+
+
 def test_a_take_that_waited_at_a_restart_is_graded_after_it(new_client, minuet, take, home, monkeypatch):
     def endless(*_, progress, **__):
         while not time.sleep(0.01):

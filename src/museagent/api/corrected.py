@@ -50,13 +50,14 @@ def find_corrections(reading: Score, files: Sequence[Path]) -> list[Found]:
         return []
     digests, slots = [content_hash(file) for file in files], [slot_of(file) for file in files]
     rows = store.for_files(digests, slots)
-    pitches = [_pitches(bar) for bar in reading.bars] if rows else []
+    pitches: list[str] = []
     found = []
     for row in rows:
         correction = _adapter().validate_json(row.data)
         if correction.place and row.digest in digests:
             index = _by_box(reading, correction.place, digests.index(row.digest))
         else:
+            pitches = pitches or [_pitches(bar) for bar in reading.bars]
             index = _by_music(reading, pitches, correction, same_file=row.digest in digests)
         if index is not None:
             found.append(Found(row.step, index, correction))

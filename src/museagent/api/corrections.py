@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from museagent import sheet
-from museagent.api.corrected import applied, find_corrections, stored_form
+from museagent.api.corrected import Found, applied, find_corrections, stored_form
 from museagent.api.loading import Paths, as_paths, load_uncorrected
 from museagent.errors import MuseAgentError
 from museagent.score import Score
@@ -53,12 +53,12 @@ def undo_correction(paths: Paths) -> int:
     return next(each.bar_index for each in found if each.step == found[-1].step)
 
 
-def corrected_score(paths: Paths) -> tuple[Score, set[int]]:
-    """What `load_score` gives, and the positions of the bars that the user has changed or confirmed."""
+def corrected_score(paths: Paths) -> tuple[Score, list[Found]]:
+    """What `load_score` gives, and the corrections that are in it."""
     files = as_paths(paths)
     reading = _reading(files)
     found = find_corrections(reading, files)
-    return applied(reading, found), {each.bar_index for each in found}
+    return applied(reading, found), found
 
 
 def _reading(files: Sequence[Path]) -> Score:

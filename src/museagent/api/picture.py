@@ -3,29 +3,30 @@
 import io
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from museagent.files import PDFIUM
-from museagent.score import Score
+from museagent.score import Place, Score
 from museagent.score.excerpt import excerpt
+from museagent.store.cache import content_hash
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 MAX_SIDE_PX = 1200
-_MARGIN = 0.015, 0.035  # of the page's width and height, for ledger lines and markings
+_MARGIN = 0.012, 0.2  # of the page's width and the bar's height, for ledger lines and markings
+
+Box = tuple[float, float, float, float]
 
 
 def bar_picture(score: Score, paths: Sequence[Path], bar_index: int) -> "Image":
     """Cut from the page that it was read from, or else engraved."""
     place = score.bars[bar_index].place
     if place:
-        from museagent.sheet import page_image
-
-        page = page_image(paths[place.file], place.page)
-        (left, top, right, bottom), (across, down) = place.box, _MARGIN
-        box = max(0, left - across), max(0, top - down), min(1, right + across), min(1, bottom + down)
+        path = paths[place.file]
+        page, box = _page(path, place.page, content_hash(path)), _framed(place)
         image = page.crop(
             (int(box[0] * page.width), int(box[1] * page.height), int(box[2] * page.width), int(box[3] * page.height))
         )
@@ -33,6 +34,13 @@ def bar_picture(score: Score, paths: Sequence[Path], bar_index: int) -> "Image":
         image = _engraved(replace(excerpt(score, range(bar_index, bar_index + 1)), title="", composer="", credits=()))
     image.thumbnail((MAX_SIDE_PX, MAX_SIDE_PX))
     return image
+
+
+def within_picture(bar: Place, note: Place) -> Box:
+    """A note's box in fractions of its bar's picture."""
+    (left, top, right, bottom), box = _framed(bar), note.box
+    width, height = right - left, bottom - top
+    return (box[0] - left) / width, (box[1] - top) / height, (box[2] - left) / width, (box[3] - top) / height
 
 
 def with_page_replaced(pdf: Path, page: int, new: Path) -> bytes:
@@ -52,6 +60,19 @@ def with_page_replaced(pdf: Path, page: int, new: Path) -> bytes:
         old.import_pages(better, [0], page - 1)
         old.save(result)
     return result.getvalue()
+
+
+def _framed(bar: Place) -> Box:
+    left, top, right, bottom = bar.box
+    across, down = _MARGIN[0], _MARGIN[1] * (bottom - top)
+    return max(0, left - across), max(0, top - down), min(1, right + across), min(1, bottom + down)
+
+
+@lru_cache(maxsize=1)
+def _page(path: Path, page: int, version: str) -> "Image":
+    from museagent.sheet import page_image
+
+    return page_image(path, page)
 
 
 def _engraved(score: Score) -> "Image":

@@ -25,11 +25,12 @@ def engrave_svg(
     width_mm: int = _A4_MM[0],
     paged: bool = True,
     heading: bool = True,
+    own_lines: bool = False,
 ) -> list[str]:
     """One SVG for each page; without `paged`, one as tall as the music. Raises `MuseAgentError`.
 
     Notes, chords and rests have the model's ids, and the bar at position N has the id `bar-N`, with its number in
-    `data-n`. `colours` maps any of these ids to a CSS colour.
+    `data-n`. `colours` maps any of these ids to a CSS colour. With `own_lines`, lines break where the score's did.
     """
     from museagent.formats.mei.write import mei_bytes
 
@@ -41,6 +42,7 @@ def engrave_svg(
         "pageHeight": 10 * (_A4_MM[1] if paged else _TALLEST_PAGE_MM),
         "adjustPageHeight": not paged,
         "unit": 8.5,
+        "breaks": "line" if own_lines else "auto",
         "header": "encoded" if heading else "none",
         "footer": "none",
         "svgViewBox": True,

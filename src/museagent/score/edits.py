@@ -8,6 +8,7 @@ from typing import Literal
 
 from museagent.errors import MuseAgentError
 from museagent.score.accidentals import with_accidentals
+from museagent.score.excerpt import excerpt
 from museagent.score.lookup import clef_at, key_at
 from museagent.score.marks import Moment
 from museagent.score.model import Bar, Score
@@ -17,7 +18,8 @@ from museagent.score.resigning import fitted, with_clef, with_key, with_meter
 from museagent.score.retiming import VALUES, exchanged, voice_of, with_bars, with_tuplet, with_value
 from museagent.score.signs import Clef, Meter
 
-SIGN_KINDS = ("clef", "key", "meter")
+MAX_HEADING_CHARACTERS = 200
+SIGN_KINDS = ("clef", "key", "meter", "heading")  # which hold beyond their bar
 
 Kind = Literal[
     "step",
@@ -32,6 +34,7 @@ Kind = Literal[
     "clef",
     "key",
     "meter",
+    "heading",
     "confirm",
 ]
 
@@ -57,6 +60,8 @@ class Edit:
     clef: Clef | None = None
     fifths: int = 0  # key
     meter: Meter | None = None
+    title: str = ""  # heading, with `composer`
+    composer: str = ""
 
 
 def edited(score: Score, bar_index: int, edit: Edit) -> Score:
@@ -68,14 +73,20 @@ def edited(score: Score, bar_index: int, edit: Edit) -> Score:
     if edit.kind == "confirm":
         return with_bars(score, {bar_index: replace(score.bars[bar_index], doubts=())})
     changed = _with_notes(score, bar_index, edit)
-    marked = with_accidentals(changed).bars
-    bars = {at: marked[at] for at, bar in enumerate(changed.bars) if bar is not score.bars[at]}
-    return with_bars(score, bars | {bar_index: fitted(changed, bar_index, marked[bar_index])})
+    bars = {at: bar for at, bar in enumerate(changed.bars) if bar is not score.bars[at] or at == bar_index}
+    around = range(max(0, min(bars) - 1), max(bars) + 1)
+    marked = with_accidentals(excerpt(changed, around)).bars
+    bars = {at: replace(bar, chords=marked[at - around.start].chords) for at, bar in bars.items()}
+    return with_bars(score, bars | {bar_index: fitted(changed, bar_index, bars[bar_index])})
 
 
 def _with_sign(score: Score, index: int, edit: Edit) -> Score:
     if edit.staff not in score.staves:
         raise MuseAgentError(f"the score has no staff {edit.staff}")
+    if edit.kind == "heading":
+        if max(len(edit.title), len(edit.composer)) > MAX_HEADING_CHARACTERS:
+            raise MuseAgentError(f"a title or a name can have at most {MAX_HEADING_CHARACTERS} characters")
+        return replace(score, title=" ".join(edit.title.split()), composer=" ".join(edit.composer.split()))
     if edit.kind == "clef" and edit.clef and 1 <= edit.clef.line <= 5 and abs(edit.clef.octave) <= 2:
         return with_clef(score, index, edit.staff, edit.clef)
     if edit.kind == "key" and abs(edit.fifths) <= 7:

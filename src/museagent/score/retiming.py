@@ -28,7 +28,9 @@ def with_bars(score: Score, bars: Mapping[int, Bar]) -> Score:
     spans = []
     for span in score.spans:
         first, last = span.chords or (None, None)
-        if (start := moved(span.start, first)) and (end := moved(span.end, last)):
+        if span.start.bar_index not in bars and span.end.bar_index not in bars:
+            spans.append(span)
+        elif (start := moved(span.start, first)) and (end := moved(span.end, last)):
             spans.append(replace(span, start=start, end=end))
     return replace(score, bars=tuple(bars.get(at, bar) for at, bar in enumerate(score.bars)), spans=tuple(spans))
 

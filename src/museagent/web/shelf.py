@@ -13,6 +13,7 @@ from pathlib import Path
 from fastapi import HTTPException
 
 from museagent import sheet
+from museagent.api.corrected import Found
 from museagent.api.corrections import corrected_score
 from museagent.api.loading import Progress, kind_by_name, kind_of, load_score
 from museagent.api.stand import transposed
@@ -138,8 +139,8 @@ def score_of(document: Document, semitones: int = 0) -> Score:
     return _loaded(document.files, semitones, version_of(document))[0]
 
 
-def corrected_bars(document: Document) -> set[int]:
-    return set() if document.is_unread else _loaded(document.files, 0, version_of(document))[1]
+def corrections_of(document: Document) -> list[Found]:
+    return [] if document.is_unread else _loaded(document.files, 0, version_of(document))[1]
 
 
 def score_so_far(document: Document, semitones: int = 0) -> Score:
@@ -151,11 +152,11 @@ def score_so_far(document: Document, semitones: int = 0) -> Score:
 
 
 @lru_cache(maxsize=6)
-def _loaded(files: tuple[Path, ...], semitones: int, version: str) -> tuple[Score, set[int]]:
-    score, corrected = _loaded(files, 0, version) if semitones else corrected_score(files)
+def _loaded(files: tuple[Path, ...], semitones: int, version: str) -> tuple[Score, list[Found]]:
+    score, found = _loaded(files, 0, version) if semitones else corrected_score(files)
     if not score.bars:
         raise FileError(files[0], "there are no bars of music in it")
-    return transposed(score, semitones), corrected
+    return transposed(score, semitones), found
 
 
 def _save(document: Document) -> Document:

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from museagent.api.picture import within_picture
 from museagent.api.stand import opening_tempo, sheets_of
 from museagent.formats.xml import xml_id
 from museagent.library.records import Box
@@ -12,6 +13,8 @@ from museagent.score.excerpt import excerpt
 from museagent.score.lookup import clef_at, hand_staves, key_at
 from museagent.store import codec
 from museagent.web import shelf
+
+_CLEAR = 0.8  # the reader's confidence in a notehead
 
 
 @dataclass
@@ -40,6 +43,7 @@ class ScoreView:
     version: str  # changes with its music
     tempo: float
     has_hands: bool
+    has_corrections: bool
     warnings: tuple[str, ...]
     sheets: list[SheetView]
     bars: list[BarView]
@@ -61,6 +65,8 @@ class Item:
     tuplet: int  # 3 in a triplet, and 0 in none
     grace: bool
     tie: bool = False  # to the next note
+    box: Box | None = None  # in the bar's picture
+    unclear: bool = False
 
 
 @dataclass
@@ -80,20 +86,22 @@ class BarDetail:
 
 def score_view(document: shelf.Document, semitones: int) -> ScoreView:
     version = shelf.version_of(document)
-    score, corrected = shelf.score_so_far(document, semitones), shelf.corrected_bars(document)
+    score, found = shelf.score_so_far(document, semitones), shelf.corrections_of(document)
+    corrected = {each.bar_index for each in found if not (sign := each.correction.sign) or sign.kind != "heading"}
     sheets, unread = _sheets(score), []
     if document.is_unread:
         last = (sheets[-1].file or 0, sheets[-1].page or 0) if sheets else (0, 0)
         unread = [(at, *page) for at, page in enumerate(shelf.pages_of(document.files)) if page > last]
     return ScoreView(
         document.id,
-        document.title,
+        score.title.strip() or document.files[0].stem,
         score.composer,
         [file.name for file in document.files],
         document.stamp,
         f"{version}-{len(unread)}",
         opening_tempo(score),
         bool(hand_staves(score)),
+        bool(found),
         score.warnings,
         sheets,
         [
@@ -117,6 +125,9 @@ def bar_detail(score: Score, index: int) -> BarDetail:
             items.append(
                 Item(note.id, xml_id(note.id), note.staff, chord.voice, str(pitch), pitch.midi, *timing, note.tie)
             )
+            if note.place and bar.place:
+                items[-1].box = within_picture(bar.place, note.place)
+                items[-1].unclear = bar.doubtful and note.place.confidence < _CLEAR
     staves = [StaffView(s, clef_at(score, s, start), key_at(score, s, start).fifths) for s in score.staves]
     return BarDetail(_version(cut(score, range(index, index + 1))), bar.meter, staves, items)
 

@@ -131,13 +131,14 @@ def engraving(
     semitones: Semitones = 0,
     width_mm: Annotated[int, Query(ge=40, le=400)] = 210,
     heading: bool = False,
+    own_lines: bool = False,
     version: str = "",
 ) -> Response:
     """The bars at some positions as one SVG, in which the first has the id `bar-0`."""
     score = shelf.score_so_far(document, semitones)
     if not 0 <= first <= last < min(len(score.bars), first + MAX_ENGRAVED_BARS):
         raise HTTPException(404, f"the score has no such bars, or they are more than {MAX_ENGRAVED_BARS}")
-    svg = _engraved(views.cut(score, range(first, last + 1)), width_mm, heading)
+    svg = _engraved(views.cut(score, range(first, last + 1)), width_mm, heading, own_lines)
     return Response(svg, headers=KEEP if version else None, media_type="image/svg+xml")
 
 
@@ -157,6 +158,8 @@ def get_bar_picture(document: TheDocument, index: int) -> Response:
 def correct_bar(document: TheDocument, index: int, edit: Edit) -> None:
     _with_bar(document, index)
     corrections.correct(document.files, index, edit)
+    if edit.kind == "heading":
+        shelf.read(document, lambda *_: None)  # which notes the title
 
 
 @router.delete("/{score}/corrections/last")
@@ -185,9 +188,9 @@ def download(document: TheDocument, suffix: str, semitones: Semitones = 0) -> Re
 
 
 @lru_cache(maxsize=64)
-def _engraved(score: Score, width_mm: int, heading: bool) -> str:
+def _engraved(score: Score, width_mm: int, heading: bool, own_lines: bool) -> str:
     with _DRAWING:
-        return formats.engrave_svg(score, width_mm=width_mm, paged=False, heading=heading)[0]
+        return formats.engrave_svg(score, width_mm=width_mm, paged=False, heading=heading, own_lines=own_lines)[0]
 
 
 def _with_bar(document: shelf.Document, index: int) -> Score:

@@ -4,6 +4,7 @@ import shutil
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -77,11 +78,16 @@ def list_takes(document: TheDocument) -> list[Listed]:
     """Every player's takes of this score, the oldest first."""
     key, slots = content_key(document.files, None), list(map(slot_of, document.files))
 
+    sizes = [file.stat().st_size for file in document.files]
+
+    @cache
+    def is_copy(files: tuple[Path, ...], pages: tuple[int, ...] | None) -> bool:
+        return [file.is_file() and file.stat().st_size for file in files] == sizes and content_key(files, pages) == key
+
     def of_score(take: takes.Take) -> bool:
         if list(map(slot_of, take.sources.score)) == slots:  # which a replaced page keeps
             return True
-        there = take.piece == document.title and all(file.is_file() for file in take.sources.score)
-        return there and content_key(take.sources.score, take.sources.pages) == key
+        return is_copy(take.sources.score, take.sources.pages)
 
     return [
         Listed(take.id, take.player, take.date, take.grading.eva_all, sum(f.is_error for f in take.grading.findings))
@@ -113,6 +119,18 @@ def get_take(document: TheDocument, take: int) -> dict[str, Any]:
     )
 
 
+@router.post("/scores/{score}/takes/{take}/again", status_code=202)
+def grade_again(document: TheDocument, take: int, jobs: TheJobs) -> Job:
+    """Grade a take against the score as it has been corrected since."""
+    old = takes.get_take(take)
+    asked = old.grading.assignment
+    options: dict[str, Any] = {"bars": asked.bars, "hand": asked.hand, "part": asked.part, "tempo": asked.tempo}
+    options |= {"player": old.player, "date": old.date}
+    return jobs.start(
+        "Grading again", lambda progress: grade(old.sources.recording, document.files, progress=progress, **options).id
+    )
+
+
 @router.get("/takes/{take}/sound", response_class=FileResponse)
 def take_sound(take: int) -> FileResponse:
     path = takes.get_take(take).sources.recording
@@ -136,7 +154,8 @@ def delete_take(take: int) -> None:
     """Forget a take, and delete its recording if that was made or uploaded here."""
     folder = takes.get_take(take).sources.recording.parent
     takes.delete_takes(take)
-    if folder.parent == uploads.area_folder(AREA):
+    needed = any(other.sources.recording.parent == folder for other in takes.list_takes())
+    if folder.parent == uploads.area_folder(AREA) and not needed:
         shutil.rmtree(folder, ignore_errors=True)
 
 

@@ -4,7 +4,7 @@ import { svg } from "./dom.js";
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [400, 130, 34, 384, 10, 108];
 
-/** @typedef {{x: number, y: number, label: string, gap?: boolean}} Point The line breaks before a gap. */
+/** @typedef {{x: number, y: number, label: string, gap?: boolean, turn?: boolean}} Point Before a gap the line breaks; a turn has a rule. */
 
 /** @param {string} name @param {Point[]} points @param {{guide?: number | null, dots?: boolean, top?: number}} options */
 export function lineChart(name, points, { guide = null, dots = false, top = Infinity } = {}) {
@@ -17,9 +17,11 @@ export function lineChart(name, points, { guide = null, dots = false, top = Infi
   const rule = (/** @type {number} */ value, /** @type {string} */ kind) =>
     svg("path", { class: kind, d: `M${LEFT} ${y(value)}H${RIGHT}` });
   let free = -Infinity;
+  const turns = points.filter((point) => point.turn);
   const labels = points.filter((point, at) => {
-    const fits = x(point.x) >= free && point.label !== points[at - 1]?.label;
-    if (fits) free = x(point.x) + 40;
+    const crowds = !point.turn && turns.some((turn) => turn.x > point.x && x(turn.x) < x(point.x) + 24);
+    const fits = x(point.x) >= free && !crowds && point.label !== points[at - 1]?.label;
+    if (fits) free = x(point.x) + 24;
     return fits;
   });
   const line = points.map((point, at) => `${!at || point.gap ? "M" : "L"}${x(point.x)} ${y(point.y)}`);
@@ -30,6 +32,7 @@ export function lineChart(name, points, { guide = null, dots = false, top = Infi
       rule(value, "rule"),
       svg("text", { x: LEFT - 8, y: y(value) + 4, "text-anchor": "end" }, String(value)),
     ]),
+    ...turns.map((turn) => svg("path", { class: "turn", d: `M${x(turn.x)} ${TOP}V${BOTTOM}` })),
     guide ? rule(guide, "guide") : null,
     svg("path", { class: "line", d: line.join("") }),
     ...(dots ? points.map((point) => svg("circle", { cx: x(point.x), cy: y(point.y), r: 3.5 })) : []),
@@ -44,6 +47,7 @@ export function tempoChart({ tempo_curve: curve, target_tempo: guide }) {
     y: tempo,
     label: String(bar),
     gap: run !== curve[at - 1]?.run,
+    turn: bar < (curve[at - 1]?.bar ?? 0),
   }));
   return points.length > 1 && lineChart("Tempo by bar", points, { guide });
 }

@@ -138,7 +138,6 @@ function point(at) {
     element.ariaSelected = String(element.getAttribute("data-item") === String(position));
   }
   byId("items").setAttribute("aria-activedescendant", `item-${position}`);
-  document.getElementById(`item-${position}`)?.scrollIntoView({ block: "nearest" });
   const staff = detail?.staves.find((each) => each.staff === (item()?.staff ?? 1));
   field("clef").value = staff ? `${staff.clef.sign} ${staff.clef.line} ${staff.clef.octave}` : "";
   field("tuplet").value = String(item()?.tuplet ?? 0);
@@ -150,6 +149,9 @@ const pointing = (at) => () => {
   point(at);
   byId("items").focus({ preventScroll: true });
 };
+
+/** A place to click on a picture of the bar. @param {Box | null | undefined} box @param {number} at */
+const head = (box, at) => box && place(h("div", { class: "head", "data-item": at, onclick: pointing(at) }), box);
 
 /** Which staff an item is on and, if that has several voices, in which. @param {BarDetail} bar @param {number} at */
 function lineOf({ items }, at) {
@@ -169,13 +171,20 @@ async function load() {
     fresh.items.findIndex((each) => !known.has(each.id)),
     fresh.items.findIndex((each) => each.id === item()?.id),
   ];
-  position = path === detailOf ? (places.find((at) => at >= 0) ?? position) : 0;
+  position =
+    path === detailOf ? (places.find((at) => at >= 0) ?? position) : fresh.items.findIndex((each) => each.unclear);
   [detail, detailOf] = [fresh, path];
   const chips = fresh.items.flatMap((each, at) => [
     lineOf(fresh, at) !== lineOf(fresh, at - 1) && h("i", { "aria-hidden": "true" }, lineOf(fresh, at)),
-    h("span", { id: `item-${at}`, role: "option", "data-item": at, onclick: pointing(at) }, itemName(each)),
+    h(
+      "span",
+      { id: `item-${at}`, role: "option", "data-item": at, onclick: pointing(at) },
+      itemName(each),
+      each.unclear && h("b", { title: "Hard to read" }, " ?"),
+    ),
   ]);
   fill(byId("items"), ...chips);
+  fill(byId("crop-heads"), ...fresh.items.map((each, at) => head(each.box, at)));
   field("meter").value = fresh.meter ? `${fresh.meter.beats}/${fresh.meter.unit}` : "";
   point(position);
   attempt(() => draw(fresh));
@@ -188,11 +197,8 @@ async function draw(bar) {
   const drawn = await engraving(url(`/scores/${state.id}/engraving`, query));
   if (bar !== detail || !drawn) return;
   const { picture, ratio, boxes } = drawn;
-  const heads = bar.items.map((each, at) => {
-    const box = boxes.get(each.element);
-    return box && place(h("div", { class: "head", "data-item": at, onclick: pointing(at) }), box);
-  });
-  byId("reading").style.aspectRatio = String(ratio);
+  const heads = bar.items.map((each, at) => head(boxes.get(each.element), at));
+  byId("reading").style.setProperty("--ratio", String(ratio));
   fill(byId("reading"), picture, ...heads);
   point(position);
 }
@@ -211,9 +217,12 @@ function show() {
   const left = score.bars.filter((each) => each.doubts.length).length;
   byId("bar-name").textContent = `Bar ${bar?.number}${bar?.corrected && !bar.doubts.length ? " ✓" : ""}`;
   byId("doubt-count").textContent = left ? `${counted(left, "doubtful bar")} left` : "No doubtful bars";
-  byId("doubts").textContent = capital(bar?.doubts.join("; ") ?? "");
+  byId("doubts").textContent = capital(bar?.doubts.join("; ") || (bar?.corrected ? "Checked by you" : "Not in doubt"));
+  byId("doubts").classList.toggle("settled", !bar?.doubts.length);
   field("next-doubt").disabled = field("previous-doubt").disabled = !left;
-  field("undo").disabled = !score.bars.some((each) => each.corrected);
+  field("undo").disabled = !score.has_corrections;
+  field("new-title").value = score.title;
+  field("new-composer").value = score.composer;
   byId("crop-figure").hidden = byId("replace").hidden = !bar?.box;
   const crop = url(`${barPath()}/picture`, { stamp: score.stamp });
   if (bar?.box && byId("crop").getAttribute("src") !== crop) byId("crop").setAttribute("src", crop);
@@ -269,6 +278,16 @@ on("meter", "change", () => {
   const [, beats, unit] = field("meter").value.match(/^\s*(\d+)\s*\/\s*(\d+)\s*$/) ?? [];
   if (!unit) throw new Error("Write a meter as two numbers, such as 3/4.");
   inTurn(() => apply({ kind: "meter", meter: { beats: Number(beats), unit: Number(unit) } }));
+});
+on("heading", "submit", async (event) => {
+  event.preventDefault();
+  const edit = { kind: "heading", title: field("new-title").value, composer: field("new-composer").value };
+  await send("POST", url(`/scores/${state.id}/bars/0/corrections`), edit);
+  await reload();
+});
+on("crop", "load", () => {
+  const { naturalWidth, naturalHeight } = /** @type {HTMLImageElement} */ (byId("crop"));
+  byId("cropped").style.setProperty("--ratio", String(naturalWidth / naturalHeight));
 });
 on("next-doubt", "click", () => inTurn(() => nextDoubt(1)));
 on("previous-doubt", "click", () => inTurn(() => nextDoubt(-1)));

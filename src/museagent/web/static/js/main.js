@@ -23,7 +23,10 @@ async function route() {
   const tab = Object.hasOwn(WELCOMES, name) ? name : "read";
   if (tab !== state.tab) update({ tab });
   if (!id && tab !== "library") attempt(showRecent);
-  if (id !== state.id) await openScore(/^\w*$/.test(id) ? id : "");
+  if (id === state.id) return;
+  const opening = openScore(/^\w*$/.test(id) ? id : "");
+  if (state.id && tab !== "ask") byId("stage").focus(); // what had the focus has just been hidden
+  await opening;
 }
 
 function lay() {

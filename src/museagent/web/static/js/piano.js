@@ -19,6 +19,9 @@ export function buildPiano(holder, pressed) {
     return button(pitch % 12 ? "" : name, press, { ...attributes, tabindex: pitch === MIDDLE_C ? 0 : -1 });
   });
   fill(holder, ...keys);
+  new ResizeObserver(() => {
+    holder.scrollLeft = holder.scrollWidth / 3; // middle C, where not all the keys fit
+  }).observe(holder);
   on(holder, "keydown", (/** @type {KeyboardEvent} */ event) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const next = step && keys[keys.indexOf(/** @type {HTMLButtonElement} */ (event.target)) + step];

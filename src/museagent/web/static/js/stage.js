@@ -5,13 +5,16 @@ import { barsLabel, selectedNumbers, state, update, watch } from "./state.js";
 import { Surface } from "./surface.js";
 
 const SETTLE_MS = 120; // pages that fly past are not fetched
+const AT_ONCE = 2;
 
 const stage = byId("stage");
 const near = /** @type {Set<Surface>} */ (new Set());
+const due = /** @type {Set<Surface>} */ (new Set()); // to be drawn
 const surfaces = /** @type {Map<Element, Surface>} */ (new Map());
 let rows = /** @type {Map<string, {element: HTMLElement, pair: Surface[]}>} */ (new Map());
 let layout = "";
 let timer = 0;
+let drawing = 0;
 let wanted = /** @type {number | null} */ (null); // a bar to scroll to once its page is drawn
 let cursor = /** @type {number | null} */ (null);
 
@@ -29,12 +32,32 @@ const observer = new IntersectionObserver(
 );
 
 function draw() {
-  for (const surface of near) {
-    attempt(async () => {
-      if (state.score) await surface.show(state.score);
-      if (wanted !== null && surface.bars.has(wanted)) reveal(wanted);
-    });
-  }
+  for (const surface of near) due.add(surface);
+  drawNext();
+}
+
+/** Few at a time and the middle of the view first, so that pages long scrolled past hold nothing up. */
+function drawNext() {
+  const { score } = state;
+  if (!score || drawing >= AT_ONCE) return;
+  const middle = (/** @type {Element} */ element) => {
+    const { top, bottom } = element.getBoundingClientRect();
+    return (top + bottom) / 2;
+  };
+  const distance = (/** @type {Surface} */ surface) => Math.abs(middle(surface.element) - middle(stage));
+  for (const surface of due) if (!near.has(surface)) due.delete(surface);
+  const [surface] = [...due].sort((a, b) => distance(a) - distance(b));
+  if (!surface) return;
+  due.delete(surface);
+  drawing += 1;
+  attempt(async () => {
+    await surface.show(score);
+    if (wanted !== null && surface.bars.has(wanted)) reveal(wanted);
+  }).then(() => {
+    drawing -= 1;
+    drawNext();
+  });
+  drawNext();
 }
 
 /** A page keeps its row from when it waits to be read, so that nothing jumps as its engraving arrives. */

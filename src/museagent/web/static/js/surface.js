@@ -27,8 +27,18 @@ export class Surface {
   async show(score) {
     const { first, last, file, page } = this.sheet;
     if (this.kind === "engraved" && last < first) return;
-    const width_mm = this.element.clientWidth < 440 ? 130 : 190;
-    const query = { first, last, version: score.version, width_mm, semitones: state.semitones, heading: true };
+    const narrow = this.element.clientWidth < 440;
+    const own_lines = !narrow && page !== null; // so that each line stands beside its scan
+    const width_mm = narrow ? 130 : own_lines ? 210 : 190;
+    const query = {
+      first,
+      last,
+      version: score.version,
+      width_mm,
+      own_lines,
+      semitones: state.semitones,
+      heading: true,
+    };
     const address =
       this.kind === "scan" ? pageUrl(score.id, score.stamp, file, page) : url(`/scores/${score.id}/engraving`, query);
     if (address === this.address) return;

@@ -1,14 +1,14 @@
 // A graded take: its verdict, its findings, the teacher's notes, and hearing it again.
 
-import { fetched, get, send, url } from "./api.js";
+import { fetched, follow, get, send, url } from "./api.js";
 import { tempoChart } from "./charts.js";
-import { button, byId, capital, field, fill, h, on, when } from "./dom.js";
+import { button, byId, capital, counted, field, fill, h, on, when } from "./dom.js";
 import { audio, isPlaying, play, playing, stop } from "./sound.js";
 import { choose } from "./stage.js";
 import { selectedNumbers, state, update, watch } from "./state.js";
 
 const PRINTED_BARS = 6;
-const PRINTED_COMMENTS = 10;
+const PAPER_PX = 930; // the printable height of US Letter, which is shorter than A4
 const LEGEND = { wrong: "wrong note", missing: "missed", extra: "extra", rhythm: "rhythm", unsure: "unsure" };
 
 let decoded = /** @type {{take: number, sound: Promise<AudioBuffer | null>} | null} */ (null);
@@ -69,9 +69,35 @@ function findingRow(take, finding, at) {
     "li",
     { class: finding.dismissed ? "dismissed" : finding.is_error ? "error" : "quiet" },
     barLink(finding.bar, finding.bar_index),
-    h("span", {}, capital(finding.words), finding.unsure && ". Unsure, so not counted"),
+    h("span", {}, capital(finding.words), finding.attempt > 1 && `, attempt ${finding.attempt}`),
     button(finding.dismissed ? "Restore" : "Dismiss", toggle, { class: "link", id: `finding-${at}` }),
   );
+}
+
+/** What counts comes first; what may be the fault of the reading or the hearing is folded away. @param {Take} take */
+function findings(take) {
+  const rows = (/** @type {(finding: Finding) => unknown} */ wanted) =>
+    take.findings.flatMap((finding, at) => (wanted(finding) ? [findingRow(take, finding, at)] : []));
+  const [sure, unsure] = [rows((finding) => !finding.unsure), rows((finding) => finding.unsure)];
+  const open = document.getElementById("unsure")?.hasAttribute("open") ?? false;
+  const key = Object.entries(LEGEND).map(([style, name]) => h("span", {}, h("i", { class: `mark ${style}` }), name));
+  return [
+    h("h3", {}, sure.length ? "What was noticed" : "No mistakes were noticed"),
+    take.marks.length > 0 && h("p", { class: "legend" }, ...key),
+    h("ul", { class: "findings" }, ...sure),
+    unsure.length > 0 &&
+      h(
+        "details",
+        { id: "unsure", open },
+        h("summary", {}, `${counted(unsure.length, "unsure finding")}, not counted`),
+        h("ul", { class: "findings" }, ...unsure),
+      ),
+  ];
+}
+
+/** @param {Take} take */
+async function gradeAgain(take) {
+  await showTake(Number(await follow(await send("POST", url(`/scores/${state.id}/takes/${take.id}/again`)))));
 }
 
 /** @param {Take} take */
@@ -107,30 +133,48 @@ const overview = (take) =>
   h("dl", {}, ...take.overview.flatMap(([name, text]) => [h("dt", {}, capital(name)), h("dd", {}, text)]));
 
 /** @param {Take} take */
+const tiles = (take) =>
+  h("div", { class: "tiles" }, ...take.scores.map(([name, value]) => h("div", {}, h("b", {}, value), name)));
+
+/** @param {Take} take */
 const byline = (take) => [take.player, when(take.date)].filter(Boolean).join(" · ");
 
 /** @param {Take} take */
 async function printSheet(take) {
-  const rows = take.advice.slice(0, PRINTED_BARS).map(([bar, text]) => {
-    const index = indexOf(take, bar);
-    const src = state.score?.bars[index]?.box
-      ? url(`/scores/${state.id}/bars/${index}/picture`)
-      : url(`/scores/${state.id}/engraving`, { first: index, last: index, width_mm: 80 });
-    return h("li", {}, h("img", { src, alt: "" }), h("p", {}, h("strong", {}, `Bar ${bar}: `), text));
-  });
-  const comments = take.comments
-    .slice(0, PRINTED_COMMENTS)
-    .map(({ bar, text }) => h("p", {}, h("strong", {}, `Bar ${bar}: `), text));
+  const { comments } = take;
+  const advice = new Map(take.advice);
+  const bars = [...new Set([...advice.keys(), ...comments.map(({ bar }) => bar)])].slice(0, PRINTED_BARS);
+  const rows = bars
+    .sort((a, b) => a - b)
+    .map((bar) => {
+      const index = indexOf(take, bar);
+      const src = state.score?.bars[index]?.box
+        ? url(`/scores/${state.id}/bars/${index}/picture`)
+        : url(`/scores/${state.id}/engraving`, { first: index, last: index, width_mm: 80 });
+      const words = advice.get(bar) ?? "see the comment";
+      return h("li", {}, h("img", { src, alt: "" }), h("p", {}, h("strong", {}, `Bar ${bar}: `), words));
+    });
+  const chart = tempoChart(take);
   fill(
     byId("paper"),
     h("h1", {}, state.score?.title),
     h("p", {}, `Practice sheet · ${byline(take)}`),
-    overview(take),
-    ...(comments.length ? [h("h2", {}, "From your teacher"), ...comments] : []),
+    h(
+      "header",
+      {},
+      h("div", { class: "stack" }, tiles(take), overview(take)),
+      chart && h("figure", {}, "Tempo by bar", chart),
+    ),
+    comments.length > 0 && h("h2", {}, "From your teacher"),
+    ...comments.map(({ bar, text }) => h("p", {}, h("strong", {}, `Bar ${bar}: `), text)),
     h("h2", {}, rows.length ? "Bars to practise" : "No bar needs special practice"),
     h("ul", {}, ...rows),
   );
   await Promise.allSettled([...byId("paper").querySelectorAll("img")].map((picture) => picture.decode()));
+  for (let percent = 100; percent >= 50; percent -= 5) {
+    byId("paper").style.zoom = `${percent}%`;
+    if (byId("paper").getBoundingClientRect().height <= PAPER_PX) break;
+  }
   print();
 }
 
@@ -146,7 +190,6 @@ function render() {
   if (!take) return fill(byId("take"));
   const focused = document.activeElement?.id;
   const chart = tempoChart(take);
-  const tile = (/** @type {[string, string]} */ [name, value]) => h("div", {}, h("b", {}, value), name);
   const notes = take.comments.map(({ bar, text }) =>
     h(
       "li",
@@ -159,7 +202,7 @@ function render() {
   fill(
     byId("take"),
     h("h2", {}, byline(take)),
-    h("div", { class: "tiles" }, ...take.scores.map(tile)),
+    tiles(take),
     ...take.warnings.map((text) => h("p", { class: "notice" }, capital(text))),
     overview(take),
     h(
@@ -167,15 +210,13 @@ function render() {
       { class: "wrap" },
       button(playLabel(), () => (isPlaying() ? stop() : playFrom(undefined)), { id: "play-take" }),
       button("Print a practice sheet", () => printSheet(take), { id: "print-sheet" }),
+      state.score?.has_corrections &&
+        button("Grade again", () => gradeAgain(take), {
+          id: "again",
+          title: "Against the score as it is corrected now",
+        }),
     ),
-    h("h3", {}, take.findings.length ? "What was noticed" : "No mistakes were noticed"),
-    take.marks.length > 0 &&
-      h(
-        "p",
-        { class: "legend" },
-        ...Object.entries(LEGEND).map(([style, name]) => h("span", {}, h("i", { class: `mark ${style}` }), name)),
-      ),
-    h("ul", { class: "findings" }, ...take.findings.map((finding, at) => findingRow(take, finding, at))),
+    ...findings(take),
     chart && h("h3", {}, `Tempo by bar${take.target_tempo ? " (dashed: the target)" : ""}`),
     chart,
     h("h3", {}, "Teacher's comments"),
@@ -189,5 +230,5 @@ function render() {
 on("stage", "activate", () => state.tab === "practise" && state.selection && playFrom(state.selection[1]));
 on(playing, "change", () => state.take && fill(byId("play-take"), playLabel()));
 on(window, "afterprint", () => fill(byId("paper")));
-watch(["take"], render);
+watch(["take", "score"], render);
 watch(["selection"], followSelection);

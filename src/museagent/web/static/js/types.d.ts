@@ -45,6 +45,7 @@ interface Score extends ListedScore {
   version: string;
   tempo: number;
   has_hands: boolean;
+  has_corrections: boolean;
   warnings: string[];
   sheets: Sheet[];
   bars: { number: number; box: Box | null; doubts: string[]; corrected: boolean }[];
@@ -63,6 +64,8 @@ interface Item {
   tuplet: number;
   grace: boolean;
   tie: boolean;
+  box: Box | null;
+  unclear: boolean;
 }
 
 interface BarDetail {
@@ -90,6 +93,7 @@ interface Finding {
   kind: string;
   bar: number;
   bar_index: number;
+  attempt: number;
   words: string;
   unsure: string | null;
   dismissed: boolean;
