@@ -41,6 +41,11 @@ def test_ten_seconds_of_real_playing_in_another_key(shared, library):
     ]
 
 
+def test_each_piece_on_a_page_is_named(library, tmp_path):
+    (page := tmp_path / "page.abc").write_bytes(b"\n".join(file.read_bytes() for file in sorted(library.iterdir())[:2]))
+    assert [hit.title for hit in identify(page)] == ["Für Elise", "Der Lindenbaum"]
+
+
 def test_grade_finds_the_score_even_if_the_take_is_in_the_library(library, tmp_path):
     write_performance(played(library / "elise.abc"), take := tmp_path / "take.mid")
     add_to_library(take)

@@ -76,6 +76,12 @@ def test_any_one_slip_is_forgiven_and_exact_hits_come_first(library):
     assert [(hit.piece, hit.errors) for hit in search(pitch="G4 D5 D5 E5 F#5 D5 C5")] == [(4, 0), (3, 1)]
 
 
+def test_a_tune_that_is_not_found_may_differ_in_a_quarter_of_its_notes(library):
+    tune = "B4 D5 C#5 A4 C4 F4 A4 B4"
+    assert [(hit.piece, hit.errors) for hit in search(pitch=tune)] == [(1, 2)]
+    assert search(pitch=tune, errors=1) == search(pitch=tune.replace("D5", "G5")) == []
+
+
 def test_every_place_and_passages_like_another(library, tmp_path):
     assert [hit.bar for hit in search(pitch="A4 C4 E4 A4", every=True)] == [2, 6]
     (tmp_path / "like.abc").write_text("X:1\nM:4/4\nL:1/4\nK:C\nc4|CCGG|ABG2|FFEE|DEC2|")

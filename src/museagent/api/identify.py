@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from museagent.api.library import find_pieces, get_piece
-from museagent.api.loading import AnyPath, Paths, Progress, as_paths, kind_of, load_performance, load_score
+from museagent.api.loading import AnyPath, Paths, Progress, as_paths, kind_of, load_performance, load_pieces
 from museagent.errors import FileError
 from museagent.library.records import Hit
 from museagent.score import Performance, Score
@@ -12,6 +12,8 @@ from museagent.store import library as store
 from museagent.store import library_index
 from museagent.store.cache import content_key
 from museagent.store.database import reading
+
+MAX_PIECES = 12  # of a book, only the first are looked for
 
 
 def identify(
@@ -26,14 +28,19 @@ def identify(
     """The library's pieces that this is from, the likeliest first; none if it is not in the library.
 
     Whether a recording is `sung` or played is heard from it, unless that is given. A sung tune gets several guesses,
-    with their confidence; anything else gets only pieces that surely match.
+    with their confidence; anything else gets only pieces that surely match. Where a page holds several pieces, each is
+    looked for in turn.
     """
     files = as_paths(paths)
     kinds = [kind_of(file) for file in files]
     if sung and kinds != ["audio"]:
         raise FileError(files[0], "only a recording can be sung")
     if pages or kinds not in (["audio"], ["midi"]):
-        return identify_music(load_score(files, pages=pages, progress=progress), limit=limit)
+        named: dict[int, Hit] = {}
+        for piece in load_pieces(files, pages=pages, progress=progress)[:MAX_PIECES]:
+            for hit in identify_music(piece, limit=limit):
+                named.setdefault(hit.piece, hit)
+        return list(named.values())[:limit]
     guesses: list[Hit] = []
     if kinds == ["audio"] and sung is not False:
         from museagent.audio.humming import hear_singing
@@ -44,9 +51,9 @@ def identify(
             with reading() as database:
                 onsets, pitches = [note.onset for note in singing.notes], [note.pitch for note in singing.notes]
                 guesses = tunes.identify(database, onsets, pitches, limit=limit)
-    if sung or guesses:
-        return guesses
-    return identify_music(load_performance(files[0], engine=engine, progress=progress), limit=limit)
+        if sung or (guesses and not singing.may_be_piano):
+            return guesses
+    return identify_music(load_performance(files[0], engine=engine, progress=progress), limit=limit) or guesses
 
 
 def identify_music(music: Score | Performance, *, limit: int = 5, without: Collection[int] = ()) -> list[Hit]:

@@ -48,6 +48,11 @@ class Singing:
     def is_voice(self) -> bool:
         return self.is_single_line and self.wavering_cents > 7
 
+    @property
+    def may_be_piano(self) -> bool:
+        """Quick notes ring into one another, which sounds like a little wavering."""
+        return not self.is_voice or self.wavering_cents < 12
+
 
 def hear_singing(path: Path) -> Singing:
     """Raises `FileError`."""

@@ -29,6 +29,7 @@ _WORKS = ("32-1", "k265|Twinkle", "op10_no?0?3|Op010-03", "bwv_858", "chpn-e01",
 class Clip:
     work: str  # a regular expression for the paths of its scores
     performance: Performance
+    sound: Path | None = None  # there only until the next clip is made
 
 
 def midi_clips(data: Path, *, clips: int = 3, seed: int = 0) -> Iterator[Clip]:
@@ -50,14 +51,14 @@ def audio_clips(data: Path, *, clips: int = 3, seed: int = 0, engine: str | None
                 start = rng.randint(0, max(len(samples) - 44_100 * (SECONDS + 2), 0))
                 with tempfile.TemporaryDirectory() as folder:
                     clip = write_wave(Path(folder, "clip.wav"), samples[start : start + 44_100 * SECONDS], 44_100)
-                    yield Clip(work, load_performance(clip, engine=engine))
+                    yield Clip(work, load_performance(clip, engine=engine), clip)
 
 
-def measure_playing(clips: Iterable[Clip], pieces: Sequence[Piece]) -> dict[str, float]:
+def measure_playing(clips: Iterable[Clip], pieces: Sequence[Piece], *, engine: str | None = None) -> dict[str, float]:
     first = wrong = falsely = count = 0
     for clip in clips:
         right = {piece.id for piece in pieces if re.search(clip.work, piece.path.as_posix())}
-        hits = identify_music(clip.performance)
+        hits = identify(clip.sound, engine=engine) if clip.sound else identify_music(clip.performance)
         first += bool(hits and hits[0].piece in right)
         wrong += bool(hits and hits[0].piece not in right)
         falsely += bool(identify_music(clip.performance, without=right))

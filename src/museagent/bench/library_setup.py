@@ -42,9 +42,11 @@ def corpus_files(data: Path) -> list[Path]:
         if not (unpacked / name).is_dir():
             with tarfile.open(corpus / f"{name}.tar.xz") as archive:
                 archive.extractall(unpacked, filter="data")
-    return [
-        file for folder in (corpus, unpacked) for file in sorted(folder.rglob("*")) if kind_by_name(file) == "score"
-    ]
+    return [*score_files(corpus), *score_files(unpacked)]
+
+
+def score_files(folder: Path) -> list[Path]:
+    return [file for file in sorted(folder.rglob("*")) if kind_by_name(file) == "score"]
 
 
 def percent(count: float, total: float) -> float:

@@ -4,17 +4,21 @@ import csv
 import random
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 from museagent.api.loading import kind_by_name, load_score
 from museagent.api.search import search
 from museagent.bench.library_setup import Figures, data_folder, percent
+from museagent.library.records import Hit
 from museagent.library.walking import natural_key
 from museagent.score import Score
 from museagent.score.lines import top_lines
 from museagent.theory.tones import Tone
+
+TUNE_NOTES = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,24 +40,39 @@ def labelled_scans(data: Path) -> Iterator[Scan]:
         yield Scan(f"{truth.parent.parent.name}/{truth.parent.name}", files, load_score(truth), keeps_breaks)
 
 
-def measure_tunes(scans: Iterable[tuple[Scan, Collection[int]]], *, tunes: int = 10, seed: int = 0) -> Figures:
-    """Mean reciprocal rank of a scan's pieces, for eight notes from anywhere in the top line of its truth."""
+def measure_tunes(scans: Sequence[tuple[Scan, Collection[int]]], *, tunes: int = 10, seed: int = 0) -> Figures:
+    """Mean reciprocal rank, for eight notes from anywhere in the top line of each scan's truth.
+
+    Some music was scanned more than once. For `mrr`, any scan whose truth has the tune in its top line is right; for
+    `mrr_own_scan`, only the one that it was taken from.
+    """
+    lines = [top_lines(scan.truth)[0].notes for scan, _ in scans]
+    pitches = [bytes(note.sounding.midi for note in notes) for notes in lines]
     ranks = defaultdict(list)
-    for scan, pieces in scans:
-        rng, notes = random.Random(f"{seed} {scan.name}"), top_lines(scan.truth)[0].notes
-        for start in rng.sample(range(len(notes) - 7), min(tunes, len(notes) - 7)) if len(notes) > 7 else ():
-            hits = search(pitch=" ".join(str(note.sounding) for note in notes[start : start + 8]))
-            rank = next((1 / rank for rank, hit in enumerate(hits, 1) if hit.piece in pieces), 0.0)
-            for group in (
-                "all",
-                *(["printed set"] if scan.files[0].name == "score.pdf" else []),
-                scan.name.split("/")[0],
-            ):
-                ranks[group].append(rank)
+    for (scan, own), notes, line in zip(scans, lines, pitches, strict=True):
+        rng, starts = random.Random(f"{seed} {scan.name}"), range(len(notes) - TUNE_NOTES + 1)
+        groups = ["all", *["printed set"] * (scan.files[0].name == "score.pdf"), scan.name.split("/")[0]]
+        for start in rng.sample(starts, min(tunes, len(starts))):
+            tune = slice(start, start + TUNE_NOTES)
+            hits = search(pitch=" ".join(str(note.sounding) for note in notes[tune]))
+            right = {
+                piece for (_, ids), other in zip(scans, pitches, strict=True) if line[tune] in other for piece in ids
+            }
+            for group in groups:
+                ranks[group].append((_reciprocal_rank(hits, right), _reciprocal_rank(hits, own)))
     return {
-        group: {"mrr": round(sum(r) / len(r), 3), "lost": percent(r.count(0), len(r)), "queries": len(r)}
-        for group, r in ranks.items()
+        group: {
+            "mrr": round(fmean(rank for rank, _ in pairs), 3),
+            "mrr_own_scan": round(fmean(rank for _, rank in pairs), 3),
+            "lost": percent(sum(not rank for rank, _ in pairs), len(pairs)),
+            "queries": len(pairs),
+        }
+        for group, pairs in ranks.items()
     }
+
+
+def _reciprocal_rank(hits: Sequence[Hit], right: Collection[int]) -> float:
+    return next((1 / rank for rank, hit in enumerate(hits, 1) if hit.piece in right), 0.0)
 
 
 def pitch_name(midi: int) -> str:

@@ -1,6 +1,6 @@
 """Short runs of notes as index words. The index only proposes pieces; `matching` decides."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -122,15 +122,24 @@ def near_expression(runs: Sequence[Run]) -> str:
 
 def most_alike(database: Database, words: Iterable[str], count: int) -> list[int]:
     """The pieces that hold most of these grams, a rare gram and a short piece counting for more."""
+    return elected(database, votes_for(database, words), count)
+
+
+def votes_for(database: Database, words: Iterable[str]) -> Counter[int]:
+    """By the id of a track. Tallies can be added."""
     total = library_index.track_count(database)
-    votes: dict[int, float] = defaultdict(float)
+    votes: Counter[int] = Counter()
     for word in set(words):
         holders = library_index.holders(database, word, _MOST_HOLDERS)
         if 0 < len(holders) < _MOST_HOLDERS:
-            weight = log(1 + total / len(holders))
+            weight = round(1000 * log(1 + total / len(holders)))
             for track in holders:
                 votes[track] += weight
-    rows = library_index.track_sizes(database, sorted(votes, key=votes.__getitem__, reverse=True)[:_VOTED_TRACKS])
+    return votes
+
+
+def elected(database: Database, votes: Counter[int], count: int) -> list[int]:
+    rows = library_index.track_sizes(database, [track for track, _ in votes.most_common(_VOTED_TRACKS)])
     rows.sort(key=lambda row: -votes[row["id"]] / (row["size"] + 500) ** 0.3)
     return [row["piece"] for row in rows[:count]]
 

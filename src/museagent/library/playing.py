@@ -7,7 +7,7 @@ chord, and a piece is named only if the alignment accounts for the pitches and t
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise, zip_longest
 from typing import Self
 
 import numpy as np
@@ -28,7 +28,9 @@ _TOGETHER_S = 0.045  # notes that follow one another so closely are a chord
 _WIDEST_CHORD_S = 0.11
 _STRETCH = 96  # chords
 _STRETCHES = 4
-_CANDIDATES = 30
+_LOOSE_S = 0.12  # with the hands apart, a chord may be spread over this
+_ROUND, _ROUNDS = 30, 3  # pieces aligned at once, and how many times
+_SURE_CONFIDENCE = 0.8
 _NEAR = 1500  # of a longer piece, only this many chords around the likeliest places are aligned
 _EXTRA, _UNPLAYED, _SKIP, _STAY, _JUMP, _OFFBEAT = 0.9, 0.25, 0.8, 0.5, 7.0, 0.5  # costs, against 1 for a right note
 
@@ -53,6 +55,20 @@ class Chords:
     def part(self, which: slice | np.ndarray) -> "Chords":
         return Chords(self.times[which], self.roll[which], self.bars[which], self.tops[which], self.bottoms[which])
 
+    def loosened(self) -> "Chords":
+        """With each moment that follows closely on the start of a chord taken into that chord."""
+        starts = [0]
+        for index, time in enumerate(self.times):
+            if time - self.times[starts[-1]] > _LOOSE_S:
+                starts.append(index)
+        return Chords(
+            self.times[starts],
+            np.logical_or.reduceat(self.roll, starts),
+            self.bars[starts],
+            np.maximum.reduceat(self.tops, starts),
+            np.minimum.reduceat(self.bottoms, starts),
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Fit:
@@ -69,7 +85,7 @@ class Fit:
     @property
     def confidence(self) -> float:
         quality = self.precision * self.recall**0.5 * (0.5 + 0.5 * self.timing)
-        needed = 0.35 + 2.2 / (self.variety + 1) + 0.03 * bool(self.transposition % 12)
+        needed = 0.28 + 2.2 / (self.variety + 1) + 0.03 * bool(self.transposition % 12)
         return float(1 / (1 + np.exp(-14 * (quality - needed))))
 
 
@@ -114,12 +130,31 @@ def _stretches(chords: Chords) -> Iterator[Chords]:
 
 
 def _stretch_fits(database: Database, given: Chords, without: Collection[int]) -> Iterator[Fit]:
-    words = grams.TOPS.words(given.tops) + grams.BOTTOMS.words(given.bottoms)
-    for line in (given.tops, given.bottoms, *_hands(given)):
-        words += grams.INTERVALS.words(line % 12)
-    pieces = [piece for piece in grams.most_alike(database, words, _CANDIDATES + len(without)) if piece not in without]
+    """Pieces are tried a round at a time, the likeliest first, until one surely fits."""
+    pieces = [piece for piece in _candidates(database, given, _ROUNDS * _ROUND + len(without)) if piece not in without]
+    for start in range(0, min(len(pieces), _ROUNDS * _ROUND), _ROUND):
+        found = list(_round_fits(database, given, pieces[start : start + _ROUND]))
+        yield from found
+        if any(fit.confidence >= _SURE_CONFIDENCE for fit in found):
+            return
+
+
+def _candidates(database: Database, given: Chords, count: int) -> list[int]:
+    """By turns, the likeliest pieces if the music is in their key, and if it is in any."""
+    in_any_key, in_key = [], []
+    for chords in (given, given.loosened()):
+        in_any_key += grams.TOPS.words(chords.tops) + grams.BOTTOMS.words(chords.bottoms)
+        for line in (chords.tops, chords.bottoms, *_hands(chords)):
+            in_any_key += grams.INTERVALS.words(line % 12)
+            in_key += grams.PITCH_CLASSES.words(line % 12)
+    votes = grams.votes_for(database, in_any_key)
+    rankings = (grams.elected(database, tally, count) for tally in (votes + grams.votes_for(database, in_key), votes))
+    return [piece for piece in dict.fromkeys(chain(*zip_longest(*rankings))) if piece is not None]
+
+
+def _round_fits(database: Database, given: Chords, pieces: Sequence[int]) -> Iterator[Fit]:
     trials = []
-    for piece in pieces[:_CANDIDATES]:
+    for piece in pieces:
         row = library_index.tracks_of(database, piece, ["strokes"])
         if row and len(strokes := unpack_strokes(row["strokes"])):
             chords = Chords.of(strokes)

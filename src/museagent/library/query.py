@@ -54,6 +54,8 @@ class Query:
     fields: Mapping[str, str] = field(default_factory=dict)  # words wanted in a catalogue field, or in "lyrics"
     pieces: tuple[int, ...] | None = None  # look only in these
     spelled: bool = False  # tell D♯ from E♭
-    errors: int | None = None  # notes that may be wrong, missing or extra; by default one, in five notes or more
+    # Notes that may be wrong, missing or extra. By default one, in five notes or more; and a quarter of a `pitch` or
+    # `melody` that is otherwise not found.
+    errors: int | None = None
     every: bool = False  # a hit for every place, not only the best in each piece
     limit: int = 20

@@ -108,6 +108,8 @@ def _by_pattern(database: Database, query: Query, pattern: Pattern, only: Filter
     for allowed in sorted({0, min(errors, 1), errors}):
         if len(found) < query.limit:
             found |= _pass(database, pattern, only, allowed, query.limit)
+    if not found and query.errors is None and (query.pitch or query.melody) and length // 4 > errors:
+        found = _pass(database, pattern, only, min(length // 4, MAX_ERRORS), query.limit)
     places: list[tuple[int, ...]] = []
     for one in sorted(found.values(), key=lambda one: one.rank)[: query.limit]:
         matches = distinct(one.matches)

@@ -47,7 +47,7 @@ def search(
             _add([*(file for scan in scans for file in scan.files), *others])
             folders = [(piece.files[0].parent, piece.id) for piece in list_pieces()]
             right = [{piece for folder, piece in folders if folder == scan.files[0].parent.resolve()} for scan in scans]
-            figures = measure_tunes(zip(scans, right, strict=True), seed=seed)
+            figures = measure_tunes(list(zip(scans, right, strict=True)), seed=seed)
     _print(figures, json)
 
 
@@ -64,10 +64,10 @@ def identify(
     """How often the right piece is named among the corpus, and a wrong one when it is taken out."""
     from museagent.api.library import list_pieces, piece_score
     from museagent.bench.identifying import audio_clips, measure_humming, measure_playing, midi_clips
-    from museagent.bench.library_setup import corpus_files, data_folder, scratch_home
+    from museagent.bench.library_setup import corpus_files, data_folder, score_files, scratch_home
 
     with scratch_home(home):
-        _add([*corpus_files(data), *sorted(data_folder(data, "performances").rglob("*.musicxml"))])
+        _add([*corpus_files(data), *score_files(data_folder(data, "performances"))])
         pieces = list_pieces()
         if task == "humming":
             songs = [piece.id for piece in pieces if "lieder" in piece.path.parts]
@@ -76,7 +76,8 @@ def identify(
         elif task == "midi":
             figures = {task: measure_playing(midi_clips(data, clips=clips, seed=seed), pieces)}
         else:
-            figures = {task: measure_playing(audio_clips(data, clips=clips, seed=seed, engine=engine), pieces)}
+            heard = audio_clips(data, clips=clips, seed=seed, engine=engine)
+            figures = {task: measure_playing(heard, pieces, engine=engine)}
     _print(figures, json)
 
 
