@@ -18,7 +18,8 @@ from museagent.library.cluster import run_on_cluster
 from museagent.library.records import Failure, Report
 from museagent.library.tracks import VERSION
 from museagent.library.walking import Grouping, Source, natural_key, walk
-from museagent.store import corrections
+from museagent.score import Score
+from museagent.store import codec, corrections
 from museagent.store import library as store
 from museagent.store.cache import content_hash, content_key
 from museagent.store.database import reading, transaction
@@ -32,7 +33,7 @@ def version_of(kind: str) -> str:
     if kind == "pages":
         from museagent.sheet import reader_version
 
-        return f"{VERSION} {reader_version()}"
+        return f"{VERSION} {reader_version()} {codec.layout(Score)}"
     return f"{VERSION} {source_version('formats', 'notate', 'score')}"
 
 
