@@ -252,3 +252,12 @@ def test_a_key_held_on_may_be_a_tie_that_we_did_not_read():
     assert grade_performance(read, take(SCORE)).attempts_at(7)[0].status == "right"
     let_go = take(study(changed(RIGHT, b6="f2 e2 d4", b7="z2 c2 B2 z2")))
     assert grade_performance(read, let_go).attempts_at(7)[0].status == "unsure"
+
+
+def test_a_note_is_not_called_missed_where_its_neighbours_were_barely_heard():
+    notes = take(SCORE).notes
+    gone, *barely = (next(n for n in notes if n.pitch == pitch and n.onset > start_of(3)) for pitch in (76, 48, 74))
+    heard = tuple(note for note in notes if note not in (gone, *barely))
+    faint = tuple(replace(note, confidence=0.2) for note in barely)
+    grading = grade_performance(SCORE, Performance(heard, faint=faint), from_sound=True)
+    assert [(finding.text, bool(finding.unsure)) for finding in grading.findings] == [("E5 missed", True)]

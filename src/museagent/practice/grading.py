@@ -38,7 +38,7 @@ def grade_performance(
     assignment = assignment or Assignment()
     assigned = check_assignment(score, assignment)
     playing = Playing(align(chart_score(score, part=assignment.part), performance, assigned=assigned), assignment)
-    hearing = Hearing(performance, from_sound=from_sound)
+    hearing = Hearing(performance, playing.gaps, from_sound=from_sound)
     pitches = check_pitches(playing, hearing)
     pulses = [Pulse(playing, run) for run in range(len(playing.runs))]
     tempo = check_tempo(playing, pulses, reference)
