@@ -70,10 +70,10 @@ def rhythm_and_meter(rng: random.Random) -> Iterator[Fact]:
                 name = f.article(prefix + long_names[british])
                 yield _count("values_in_value", int(count), rng, long=name, short=short_names[british])
         if long >= short and long + short in lengths:
-            names = {n: p + _VALUES[n * Fraction(2, 3) if p else n][british] for n, p in lengths.items()}
-            wrong = sorted(names, key=lambda length: max(length / (long + short), (long + short) / length))[:6]
+            named = {n: p + _VALUES[n * Fraction(2, 3) if p else n][british] for n, p in lengths.items()}
+            wrong = sorted(named, key=lambda length: max(length / (long + short), (long + short) / length))[:6]
             pair = {"long": f.article(long_names[british]), "short": f.article(short_names[british])}
-            yield Fact("tied_values", names[long + short], [names[length] for length in wrong], pair)
+            yield Fact("tied_values", named[long + short], [named[length] for length in wrong], pair)
 
 
 def harmony_and_tonality(rng: random.Random) -> Iterator[Fact]:

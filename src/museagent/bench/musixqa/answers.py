@@ -1,10 +1,10 @@
 """Notes as text: kern+ and JSON."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from museagent.bench.musixqa.sheet import VALUES, Event, tone_name
+from museagent.bench.musixqa.sheet import VALUES, ClefName, Event, tone_name
 
 Notation = Literal["kern", "json"]
 NOTATIONS: tuple[Notation, ...] = ("kern", "json")
@@ -28,7 +28,7 @@ def kern_plus(events: Sequence[Event]) -> str:
     )
 
 
-def notes_text(staves: dict[str, Sequence[Event]], notation: Notation) -> str:
+def notes_text(staves: Mapping[ClefName, Sequence[Event]], notation: Notation) -> str:
     """The notes of one bar. Staves are named by their clefs if there are several."""
     if notation == "kern":
         return "\n".join(f"{clef}: " * (len(staves) > 1) + kern_plus(events) for clef, events in staves.items())

@@ -11,7 +11,7 @@ from museagent.bench.musixqa.sheet import ClefName, Event, Sheet, SheetBar, writ
 from museagent.bench.musixqa.typesetting import shortened
 from museagent.errors import FileError
 from museagent.formats import read_score
-from museagent.score import Meter, Moment, Score
+from museagent.score import Meter, Moment, Pitch, Score
 from museagent.score.excerpt import excerpt
 from museagent.score.lookup import TimedNote, key_at, struck_notes
 
@@ -80,9 +80,12 @@ def _line(notes: Sequence[TimedNote], clef: ClefName, sheet: Sheet, bar_count: i
         for sounding, run in groupby(range(opening, opening + length), grid.__getitem__):
             slots = list(run)
             first, last = slots[0], slots[-1]
-            pitch = sounding and sounding.sounding
-            pitch = pitch and replace(pitch, octave=min(max(pitch.octave, _OCTAVES[clef][0]), _OCTAVES[clef][-1]))
+            pitch = _within_reach(sounding.sounding, clef) if sounding else None
             held = last + 1 < len(grid) and grid[last + 1] is sounding
             events += written(first - opening, last + 1 - opening, pitch, beat=beat, held=held)
         bars.append(tuple(events))
     return bars
+
+
+def _within_reach(pitch: Pitch, clef: ClefName) -> Pitch:
+    return replace(pitch, octave=min(max(pitch.octave, _OCTAVES[clef][0]), _OCTAVES[clef][-1]))

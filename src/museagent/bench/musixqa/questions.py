@@ -90,7 +90,7 @@ def _notes(sheet: Sheet, rng: random.Random, notations: Sequence[Notation]) -> I
         elif at == 1:
             yield _Fact("omr", "durations", "durations", ", ".join(map(duration_text, events)), number, clef)
         elif len(staves) > 1 and rng.random() < 1 / 3:
-            yield _Fact("omr", "notes_of_both", "notes", notes_text(dict(staves), notation), number, "", notation)
+            yield _Fact("omr", "notes_of_both", "notes", notes_text(staves, notation), number, "", notation)
         else:
             yield _Fact("omr", "notes", "notes", notes_text({clef: events}, notation), number, clef, notation)
 
