@@ -6,6 +6,7 @@ Queries and their right answers come from the truth files. Durations are those h
 import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
@@ -29,17 +30,26 @@ RULES = ("exact", "exact or misread", "one error")  # which hits count as a yes
 Tokens = tuple[Any, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class PairedStaff:
+    system: int  # from 1, through the piece
+    staff: int
+    truth: Score
+    reading: Score | None
+
+
 def measure_staves(readings: Iterable[tuple[Scan, Score | None]], *, seed: int = 0) -> Figures:
     """F1 of each type of query, under each rule: three positives, three from other staves and two near misses."""
-    staves = [pair for scan, reading in readings for pair in _paired_staves(scan.truth, reading)]
-    truths = [_tokens(truth) for truth, _ in staves]
+    pairs = [pair for scan, reading in readings for pair in paired_staves(scan.truth, reading)]
+    staves = [(pair.truth, extract(pair.reading, None, harmony=False) if pair.reading else None) for pair in pairs]
+    truths = [staff_lines(truth) for truth, _ in staves]
     rng = random.Random(seed)
     counts: dict[str, dict[str, Counts]] = {rule: {kind: Counts() for kind in KINDS} for rule in RULES}
     for kind in KINDS:
-        positives = [_positives(truth[kind], kind, rng) for truth in truths]
+        positives = [positive_queries(truth[kind], kind, rng) for truth in truths]
         pool = [query for queries in positives for query in queries]
         for (_, tracks), truth, own in zip(staves, truths, positives, strict=True):
-            negatives = _negatives(own, pool, truth[kind], rng) if own else []
+            negatives = negative_queries(own, pool, truth[kind], rng) if own else []
             for query in (*own, *negatives):
                 cost, right = _cost(tracks, kind, query), query in own
                 for rule, said in zip(RULES, (cost == 0, cost <= ERROR, cost < 2 * ERROR), strict=True):
@@ -57,18 +67,20 @@ def _systems(score: Score) -> list[range]:
     return [range(*edges) for edges in pairwise((*starts, len(lines)))]
 
 
-def _paired_staves(truth: Score, reading: Score | None) -> Iterator[tuple[Score, Tracks | None]]:
-    """Systems pair off in order. Where their numbers differ, each true one takes the likest nearby."""
+def paired_staves(truth: Score, reading: Score | None) -> Iterator[PairedStaff]:
+    """Systems pair off in order, and staves from the bottom. Of several systems nearby, the likest is taken."""
     true_systems, systems = _systems(truth), _systems(reading) if reading else []
+    surplus = len(systems) - len(true_systems)
     for index, bars in enumerate(true_systems):
-        surplus = len(systems) - len(true_systems)
-        near = systems[max(0, index + min(surplus, 0)) : index + max(surplus, 0) + 1]
-        wanted = _pitch_counts(truth, bars)
-        read = reading and max(near, key=lambda s: _overlap(wanted, _pitch_counts(reading, s)), default=None)
+        near, wanted = (
+            systems[max(0, index + min(surplus, 0)) : index + max(surplus, 0) + 1],
+            _pitch_counts(truth, bars),
+        )
+        read = reading and max(near, key=lambda each: _overlap(wanted, _pitch_counts(reading, each)), default=None)
         for staff in truth.staves:
             own = staff + len(reading.staves) - len(truth.staves) if reading else 0
             found = excerpt(reading, read, staves=[own]) if reading and read and own in reading.staves else None
-            yield excerpt(truth, bars, staves=[staff]), extract(found, None, harmony=False) if found else None
+            yield PairedStaff(index + 1, staff, excerpt(truth, bars, staves=[staff]), found)
 
 
 def _pitch_counts(score: Score, bars: range) -> Counter[int]:
@@ -79,7 +91,7 @@ def _overlap(first: Counter[int], second: Counter[int]) -> float:
     return (first & second).total() / max((first | second).total(), 1)
 
 
-def _tokens(staff: Score) -> Mapping[str, list[Tokens]]:
+def staff_lines(staff: Score) -> Mapping[str, list[Tokens]]:
     lines = [[(note.sounding.midi, note.duration) for note in line.notes] for line in melodic_lines(staff)]
     return {
         "clef": [(f"{change.clef.sign}{change.clef.line}",) for bar in staff.bars for change in bar.clefs],
@@ -92,7 +104,7 @@ def _tokens(staff: Score) -> Mapping[str, list[Tokens]]:
     }
 
 
-def _positives(lines: Sequence[Tokens], kind: str, rng: random.Random) -> list[Tokens]:
+def positive_queries(lines: Sequence[Tokens], kind: str, rng: random.Random) -> list[Tokens]:
     if kind not in SEQUENCES:
         return sorted(set(lines))[:3]
     long = [line for line in lines if len(line) >= 5]
@@ -104,7 +116,9 @@ def _positives(lines: Sequence[Tokens], kind: str, rng: random.Random) -> list[T
     return list(dict.fromkeys(queries))
 
 
-def _negatives(own: list[Tokens], pool: list[Tokens], lines: Sequence[Tokens], rng: random.Random) -> list[Tokens]:
+def negative_queries(
+    own: list[Tokens], pool: list[Tokens], lines: Sequence[Tokens], rng: random.Random
+) -> list[Tokens]:
     def absent(queries: Iterable[Tokens], count: int) -> list[Tokens]:
         lacking = (
             q for q in queries if not any(line[at : at + len(q)] == q for line in lines for at in range(len(line)))
@@ -124,7 +138,7 @@ def _other(token: Any, tokens: Tokens, rng: random.Random) -> Any:
 
 def _cost(tracks: Tracks | None, kind: str, tokens: Tokens) -> int:
     """Of the best match in the staff, by the library's own parser and matcher."""
-    query = Query(**{kind: " ".join(_typed(kind, token) for token in tokens)})  # type: ignore[arg-type]
+    query = Query(**{kind: " ".join(spelled(kind, token) for token in tokens)})  # type: ignore[arg-type]
     if tracks and (pattern := parse_pattern(query)):
         columns = {column: getattr(tracks, column) for column in (*pattern.columns, "doubt")}
         return int(find(pattern, columns, 1).cost.min(initial=2 * ERROR))
@@ -132,9 +146,9 @@ def _cost(tracks: Tracks | None, kind: str, tokens: Tokens) -> int:
     return 0 if tracks and signs.intersection(*sign_words(query)) else 2 * ERROR
 
 
-def _typed(kind: str, token: Any) -> str:
+def spelled(kind: str, token: Any) -> str:
     if kind == "melody":
-        return _typed("rhythm", token[1]) + kern_pitch(token[0])
+        return spelled("rhythm", token[1]) + kern_pitch(token[0])
     if kind == "rhythm":
         return str(4 / Fraction(token)).replace("/", "%")
     if kind in ("pitch", "pitch_class"):
