@@ -38,18 +38,16 @@ def test_the_questions_about_the_study_are_answered():
     assert [(result.item.question, result.reply) for result in results if result.outcome != "right"] == []
 
 
-@tool("How many ledger lines are in bar 3?", "Count the leger lines.")
-def ledger_lines(passage: Passage) -> Answer:
+@tool("How many flags are in bar 3?", "Count the tails.")
+def flags(passage: Passage) -> Answer:
     return Answer("There are four.", 4)
 
 
 def test_a_new_kind_of_question_needs_only_a_tool(monkeypatch):
-    profile = profile_of(ledger_lines)
-    monkeypatch.setattr(
-        type(profile), "tool", property(lambda self: (all_tools() | {profile.name: ledger_lines})[self.name])
-    )
+    profile = profile_of(flags)
+    monkeypatch.setattr(type(profile), "tool", property(lambda self: (all_tools() | {profile.name: flags})[self.name]))
     controller = BuiltinController(Router([*default_router().profiles.values(), profile]))
-    question = Question("Are there four ledger lines in the third measure?")
+    question = Question("Are there four flags in the third measure?")
     assert controller.reply(question, Context([HERE / "study.abc"]), Focus()).verdict is True
     assert not BuiltinController().reply(question, Context([HERE / "study.abc"]), Focus()).answered
 

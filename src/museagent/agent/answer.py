@@ -1,5 +1,6 @@
 """What a tool returns."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from museagent.errors import MuseAgentError
@@ -46,3 +47,7 @@ class Answer:
     estimate: bool = False  # inferred, not read from the page
     source: str | None = None  # the knowledge-base entry that is quoted
     nearest: bool = False  # the value is a measurement, so the nearest number is the right option
+    by_bar: Mapping[int, float] | None = None  # a measure of each bar: of options that are bars, the highest is right
+    sides: frozenset[str] | None = None  # for "which hand?": of "right" and "left", those that it is true of
+    near: tuple[object, ...] = ()  # second thoughts, the likeliest first, for when no option states the value
+    subject: str | None = None  # what "it" means in the next question: "the highest note in bar 6"

@@ -6,8 +6,14 @@ from string import ascii_uppercase
 from typing import Any
 
 from museagent.agent.answer import Answer, CannotAnswer, WrongTool
+from museagent.agent.background import readings
 from museagent.agent.context import Context
-from museagent.agent.language.terms import SCOPE_KINDS
+from museagent.agent.declining import reason_to_decline
+from museagent.agent.following import OPENING, remembered, written_out
+from museagent.agent.landmarks import with_bars_named
+from museagent.agent.language.idioms import plainly
+from museagent.agent.language.spelling import with_words_mended
+from museagent.agent.options import among_the_options, by_testing
 from museagent.agent.phrasing import listed
 from museagent.agent.profiles import Profile
 from museagent.agent.question import Question
@@ -20,25 +26,19 @@ from museagent.agent.verdict import choose, verdict
 
 _RIVAL_MARGIN = 0.12  # a tool this close to the best may answer, if only its answer settles the question
 _OPTION_ALLOWANCE = 0.1  # an answer that turns out to be one of the options needs less confidence
+_LATER_READING = 0.15  # by how much a less likely reading must fit better
 _MAX_FOCUS_BARS = 8
 
-_FOLLOW_UP = re.compile(
-    r"^\W*(?:(?:ok(?:ay)?|so|thanks),? )?(?:and|(?:what|how) about|(?:the )?same|now|then)\b(?: about\b)?", re.I
-)
 _THE_BAR_WHERE = re.compile(
     r"\b(?:in|of|at) the (first |last )?(?:bar|measure) (?:with|where|that has|which has|that contains|containing|"
     r"marked|in which) ([^,?]+)",
     re.I,
 )
-_PURPOSE = re.compile(
-    r"^for (?:the|my|our|an?) (?:catalog(?:ue)?|library|program(?:me)?|index|records?)\b"
-    r"[\w ]{0,12}?(?:[,:] | (?=I |we ))",
-    re.I,
-)
+_CHOSEN = re.compile(r"That is option \w\.$")
+_POINTS_BACK = re.compile(r"^\W*(?:where|which bar|in which bar)\b.*\b(?:it|they|that)\b", re.I)
+_WANTS_COUNT = re.compile(r"\W*(?:and )?how many\b", re.I)
+_WANTS_BAR = re.compile(r"\W*(?:and )?(?:in |at )?(?:which|what) (?:bar|measure)s?\b", re.I)
 _JOINT = re.compile(r"\? +(?=\w)|,? and (?:also )?|; ", re.I)
-_ABOUT_STATEMENTS = re.compile(
-    r"\b(?:statements?|(?:is|are) (?:not )?(?:true|false|correct|incorrect|accurate))\b", re.I
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,48 +48,65 @@ class _Step:
     scope: Scope
 
 
-def is_follow_up(question: Question) -> bool:
-    """Whether it leans on the question before it."""
-    steps = [term for term in question.terms if term.kind == "relative" and term.text.lower() != "there"]
-    return bool(_FOLLOW_UP.match(question.text) or steps)
-
-
 class BuiltinController:
     def __init__(self, router: Router | None = None) -> None:
         self.router = router or default_router()
 
     def reply(self, question: Question, context: Context, focus: Focus) -> Reply:
         question = self._without_file_names(question, context)
-        question = replace(question, text=_PURPOSE.sub("", question.text))
-        mended = replace(question, text=self.router.mended(question.text))
-        if mended != question and self.router.recognised(question, has_music=context.has_music):
-            mended = question  # "dolente" is no slip
+        question = replace(question, text=with_words_mended(question.text))
+        question = replace(question, text=plainly(question.text)) if context.has_music else question
         try:
-            for attempt in dict.fromkeys((mended, question)):
+            if focus.question:
+                mended = replace(question, text=self.router.mended(question.text))
+                question = full if (full := written_out(mended, focus)) != mended else question
+            attempts = self._readings(with_bars_named(question, context), context)
+            if reason := reason_to_decline(attempts[0], context):
+                raise CannotAnswer(reason)
+            for attempt in attempts:
                 if reply := self._reply(attempt, context, focus):
-                    return replace(reply, answer=with_caveat(reply.answer, reply.evidence))
+                    focus = replace(reply.focus, question=remembered(question if len(attempts) < 3 else attempt))
+                    return replace(reply, answer=with_caveat(reply.answer, reply.evidence), focus=focus)
         except CannotAnswer as error:
             return Reply(str(error), answered=False, focus=focus)
-        return Reply(self._declined(mended, context), answered=False, focus=focus)
+        return Reply(self._declined(attempts[0], context), answered=False, focus=focus)
+
+    def _readings(self, question: Question, context: Context) -> list[Question]:
+        """With and without its remarks and its slips of typing, the one that a tool fits best first."""
+        found = []
+        for reading in readings(question, has_music=context.has_music):
+            mended = replace(reading, text=self.router.mended(reading.text))
+            found.append([mended, reading])
+        if len(found) > 1:
+            scores = [self.rank(each[0], context)[0].score - _LATER_READING * bool(n) for n, each in enumerate(found)]
+            found = [each for _, each in sorted(zip(scores, found, strict=True), key=lambda pair: -pair[0])]
+        return list(dict.fromkeys(reading for each in found for reading in each))
 
     def rank(self, question: Question, context: Context) -> list[Candidate]:
         return self.router.rank(question, has_music=context.has_music, has_recording=bool(context.recordings))
 
     def nearest(self, question: Question, context: Context) -> list[Profile]:
         """The tools that have what they need, the likeliest first."""
-        lacking = {"passage": not context.has_music, "recording": not context.recordings}
+        lacking = {
+            "passage": not context.has_music,
+            "scope": not context.has_music,
+            "recording": not context.recordings,
+        }
         return [c.profile for c in self.rank(question, context) if not lacking.get(c.profile.needs)]
 
     def _reply(self, question: Question, context: Context, focus: Focus) -> Reply | None:
-        if step := self._repeated_step(question, focus):
-            return self._run(step, question, context)
         question = self._with_bar_found(question, context, focus)
         ranked = self.rank(question, context)
-        if reply := self._in_parts(question, context, focus, ranked[0].score):
+        if not question.says("melody and acc\\w+") and (
+            reply := self._in_parts(question, context, focus, ranked[0].score)
+        ):
             return reply
-        reply = self._routed(question, context, focus, ranked)
-        if question.choices and not (reply and reply.choice):
-            return self._by_statement(question, context, focus) or reply
+        narrowed = among_the_options(question)
+        reply = self._routed(narrowed, context, focus, ranked if narrowed == question else self.rank(narrowed, context))
+        if question.choices and not question.truths and not (reply and _CHOSEN.search(reply.answer)):
+            shared = Focus(scope=read_scope(question, near=focus.bars), bars=focus.bars)
+            tested = by_testing(question, lambda claim: self._routed(claim, context, shared, self.rank(claim, context)))
+            return tested or reply
         return reply
 
     def _routed(self, question: Question, context: Context, focus: Focus, ranked: list[Candidate]) -> Reply | None:
@@ -107,10 +124,13 @@ class BuiltinController:
                 if first or isinstance(error, WrongTool) or candidate.score < CONFIDENT:
                     continue
                 raise
-            if reply and _settles(reply, question):
+            if reply and not _has_form_asked_for(reply, question):
+                continue
+            by_default = bool(reply and (first or candidate.score < CONFIDENT) and _is_by_default(reply))
+            if reply and _settles(reply, question) and not by_default:
                 return reply
             if reply and not first and candidate.score >= CONFIDENT:
-                first, least = reply, max(least, candidate.score - _RIVAL_MARGIN)
+                first, least = reply, least if question.choices else max(least, candidate.score - _RIVAL_MARGIN)
         return first
 
     def _step(self, tool: Tool, question: Question, focus: Focus) -> _Step | None:
@@ -120,53 +140,31 @@ class BuiltinController:
         if not tool.takes_scope:
             return _Step(tool, arguments, Scope())
         scope = read_scope(question, taken=tool.uses, near=focus.bars)
-        if _FOLLOW_UP.match(question.text) and not question.values("piece"):
+        if OPENING.match(question.text) and not question.values("piece"):
             scope = inherit(scope, focus.scope, all_staves=bool(question.values("hand")))
         return _Step(tool, arguments, scope)
-
-    def _repeated_step(self, question: Question, focus: Focus) -> _Step | None:
-        """The last question again, with only what this one changes: "and in the left hand?", "and the lowest?"."""
-        if focus.tool not in self.router.profiles:
-            return None
-        tool = self.router.profiles[focus.tool or ""].tool
-        rest = Question(_FOLLOW_UP.sub("", question.text))
-        news = [term for term in rest.terms if term.kind not in {*SCOPE_KINDS, "clef"}]
-        arguments = {n: v for n, v in _read_arguments(tool, rest).items() if v != rest.text}
-        blank = _read_arguments(tool, Question(""))
-        arguments = {name: value for name, value in arguments.items() if value != blank.get(name)}
-        if news:
-            fits = len(news) <= len(arguments) and all(term.kind in {"word", *tool.uses} for term in news)
-            if not (fits and _FOLLOW_UP.match(question.text)):
-                return None
-        elif (
-            not (rest.terms and tool.takes_scope)
-            or rest.is_polar
-            or (rest.says("what|which") and not rest.values("relative"))
-        ):
-            return None
-        scope = read_scope(rest, taken=tool.uses, near=focus.bars)
-        earlier = replace(focus.scope, bars=(), page=None, line=None) if rest.values("piece") else focus.scope
-        return _Step(tool, focus.arguments | arguments, inherit(scope, earlier, all_staves=bool(rest.values("hand"))))
 
     def _run(self, step: _Step, question: Question, context: Context) -> Reply:
         answer = step.tool.run(context, step.scope, step.arguments)
         truth = None
-        if question.is_polar:
+        if question.is_polar and not question.offers_alternatives:
             truth = verdict(question, answer, step.tool.uses, self.router.claimed_words(question, step.tool.name))
         text = answer.text
         if truth is not None:
             words = ("No", "Yes") if question.is_inverted or question.text.endswith("?") else ("False", "True")
             text = f"{words[truth]}. {text}"
-        letter = None
+        letter, exact = None, True
         if question.choices:
             index, exact = choose(question, answer, truth)
             if index is None:
                 text += " I cannot match that to one of the options."
             else:
                 letter = ascii_uppercase[index]
-                text += f" That is option {letter}." if exact else f" No option says just that; {letter} is nearest."
-        focus = Focus(step.tool.name, step.arguments, step.scope, _bars_in_focus(step.scope, answer))
-        answered = bool(letter or not question.choices)
+                text += f" That is option {letter}." if exact else f" No option says that, so {letter} is only a guess."
+        focus = Focus(step.tool.name, step.scope, _bars_in_focus(step.scope, answer), subject=answer.subject)
+        answered = exact
+        if _may_be_unread(question, answer) and not letter:
+            text, answered = f"{text} It may be on the page and not have been read.", False
         return Reply(
             text, letter, answer.evidence, answered, truth, answer.value, answer.estimate, answer.source,
             (step.tool.name,), focus,
@@ -191,7 +189,11 @@ class BuiltinController:
             ]
             ranks = [self.rank(half, context) for half in halves]
             best = [ranked[0] for ranked in ranks]
-            if best[0].profile is best[1].profile or min(c.score for c in best) <= max(whole, CONFIDENT + 0.1):
+            if (
+                best[0].profile is best[1].profile
+                or _POINTS_BACK.search(halves[1].text)
+                or min(c.score for c in best) <= max(whole, CONFIDENT + 0.1)
+            ):
                 continue
             shared = Focus(scope=read_scope(question, taken=frozenset({"clef"}), near=focus.bars), bars=focus.bars)
             joined = [replace(half, text=f"and {half.text}") for half in halves]
@@ -207,26 +209,6 @@ class BuiltinController:
                     tools=first.tools + second.tools,
                 )
         return None
-
-    def _by_statement(self, question: Question, context: Context, focus: Focus) -> Reply | None:
-        """ "Which of these is true?": put each option as a question of its own."""
-        if not _ABOUT_STATEMENTS.search(question.text):
-            return None
-        wanted = not question.says("not|false|incorrect|untrue")
-        shared = Focus(scope=read_scope(question, near=focus.bars))
-        replies = {}
-        for letter, option in zip(ascii_uppercase, question.choices, strict=False):
-            claim = Question(f"and {option}", ("True", "False"), question.abc)
-            try:
-                replies[letter] = self._routed(claim, context, shared, self.rank(claim, context))
-            except CannotAnswer:
-                continue
-        found = [(letter, reply) for letter, reply in replies.items() if reply and reply.verdict is wanted]
-        if len(found) != 1:
-            return None
-        letter, reply = found[0]
-        fact = re.sub(r"^\w+\. | That is option \w\.$", "", reply.answer)
-        return replace(reply, answer=f"{fact} That is option {letter}.", choice=letter, verdict=None)
 
     def _without_file_names(self, question: Question, context: Context) -> Question:
         text = question.text
@@ -244,8 +226,30 @@ class BuiltinController:
 
 def _settles(reply: Reply, question: Question) -> bool:
     if question.choices:
-        return reply.choice is not None
-    return reply.verdict is not None or not question.is_polar or question.says("or") or not question.is_inverted
+        return bool(_CHOSEN.search(reply.answer))
+    return reply.verdict is not None or question.says("or") or not (question.is_polar and question.is_inverted)
+
+
+def _has_form_asked_for(reply: Reply, question: Question) -> bool:
+    """ "How many" wants a number, and "which bar" some bars: anything else answers another question."""
+    if question.choices or question.is_polar or not reply.answered or reply.source or not reply.evidence:
+        return True
+    if _WANTS_COUNT.match(question.text):
+        return isinstance(reply.value, int | float | frozenset) or not reply.value
+    return not _WANTS_BAR.match(question.text) or bool(re.search(r"\bbars? \d", reply.answer)) or not reply.value
+
+
+def _is_by_default(reply: Reply) -> bool:
+    """Whether an option was chosen only because it says "none", or is the nearest."""
+    return bool(reply.choice) and (reply.value in ((), frozenset()) or not _CHOSEN.search(reply.answer))
+
+
+def _may_be_unread(question: Question, answer: Answer) -> bool:
+    """Whether the question takes for granted something that the reading of a scan lacks."""
+    on_a_page = any(item.box for item in answer.evidence) and not answer.estimate
+    if not on_a_page or question.is_polar or question.is_about_playing or question.says(r"any\w*|many|wrong|miss\w+"):
+        return False
+    return answer.value in ((), frozenset()) and not answer.also
 
 
 def _read_arguments(tool: Tool, question: Question) -> dict[str, Any]:

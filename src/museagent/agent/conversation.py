@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from museagent.agent.builtin import BuiltinController, is_follow_up
+from museagent.agent.builtin import BuiltinController
 from museagent.agent.context import Context
+from museagent.agent.following import is_follow_up
 from museagent.agent.question import Question
 from museagent.agent.reply import Focus, Reply
 from museagent.agent.scope import BarRange

@@ -136,7 +136,7 @@ def _alike(want: Term, offer: Term) -> float:
         case NoteValue(), NoteValue():
             if a[:2] != b[:2] or {a.rest, b.rest} == {True, False} or (b.tuplet and not a.tuplet):
                 return 0.0
-            return 0.98 if a.tuplet == b.tuplet else 0.7
+            return (0.98 if a.tuplet == b.tuplet else 0.7) * (0.6 if a.rest and b.rest is None else 1)
         case Interval(), Interval():
             return 0.85 * (a.number == b.number and None in (a.quality, b.quality))
         case Interval(), int():
@@ -145,7 +145,9 @@ def _alike(want: Term, offer: Term) -> float:
             kinds = {want.kind, offer.kind}
             return 0.9 * (abs(a - b) < 0.01 and (len(kinds) == 1 or "number" in kinds))
         case str(), str() if want.kind == offer.kind == "numeral":
-            return 0.7 if a.lower() == b.lower() else 0.55 * (a.lower().rstrip("0123456789o") == b.lower())
+            return (
+                0.7 if a.lower() == b.lower() else 0.55 * (a.lower().rstrip("0123456789oø") == b.lower().rstrip("7oø"))
+            )
         case str(), str() if {want.kind, offer.kind} <= {"clef", "part"}:
             return 0.8 * (a.split()[0] == b.split()[0] and not (a[-1].isdigit() and b[-1].isdigit()))
     return 0.8 * (

@@ -1,6 +1,7 @@
 """Every note and sign of a passage as something that can be listed, located and counted."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -10,7 +11,8 @@ from museagent.agent.language.reader import read_terms
 from museagent.agent.language.terms import SIGN_KINDS
 from museagent.agent.passage import Passage
 from museagent.agent.phrasing import TUPLET_NAMES, length_name, rhythm_name
-from museagent.score import Chord, Mark, Note, Span
+from museagent.score import Chord, Mark, Moment, Note, Score, Span
+from museagent.theory.chords import ChordName
 
 _ACCIDENTALS = {-2: "double flat", -1: "flat", 0: "natural", 1: "sharp", 2: "double sharp"}
 _RENAMED = {"strong-accent": "marcato", "detached-legato": "portato", "trill-mark": "trill", "delayed-turn": "turn"}
@@ -33,6 +35,7 @@ class Occurrence:
     chord: Chord | None = None  # what it is attached to
     note: Note | None = None
     last_bar_index: int | None = None  # for a sign that lasts
+    end: Moment | None = None  # likewise, as in `Span`
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -76,6 +79,19 @@ def note_occurrences(passage: Passage) -> list[Occurrence]:
         for event in passage.events
         for note in sorted(event.chord.notes, key=lambda note: note.pitch.midi)
     ]
+
+
+def sung_words(score: Score) -> dict[tuple[str, int], str]:
+    """The whole word that each syllable belongs to, by its chord's id and its verse."""
+    open_words: dict[tuple[int, int], list[str]] = {}
+    syllables = {}
+    for chord in (chord for bar in score.bars for chord in bar.chords):
+        for lyric in chord.lyrics:
+            if lyric.syllabic in ("single", "begin"):
+                open_words[chord.staff, lyric.verse] = []
+            syllables[chord.id, lyric.verse] = word = open_words.setdefault((chord.staff, lyric.verse), [])
+            word.append(lyric.text)
+    return {key: "".join(word) for key, word in syllables.items()}
 
 
 def _on_chord(index: int, chord: Chord) -> Iterator[Occurrence]:
@@ -140,6 +156,9 @@ def _of_mark(index: int, mark: Mark) -> Occurrence:
         tags |= _tags_of(mark.text)
     if mark.kind == "words" and not tags & {"dynamic", "pace", "tempo", "pedal"} and any(map(str.isalpha, name)):
         tags.add("expression")
+    if mark.kind == "chord":
+        with suppress(ValueError):
+            name = f"{ChordName.parse(mark.text)} ({mark.text})"
     if mark.kind == "tempo":
         name = tempo_name(mark)
         tags |= {"pace"} if index > 1 else set()
@@ -176,4 +195,4 @@ def _of_span(span: Span, chords: dict[str, Chord]) -> Occurrence:
     )
     tags = frozenset({name, *_SPAN_TAGS.get(span.kind, ())})
     chord = chords.get(span.chords[0]) if span.chords else None
-    return Occurrence(name, tags, span.start.bar_index, span.start.onset, span.staff, chord, last_bar_index=last)
+    return Occurrence(name, tags, span.start.bar_index, span.start.onset, span.staff, chord, None, last, span.end)

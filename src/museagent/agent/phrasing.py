@@ -37,6 +37,11 @@ def counted(count: float, noun: str, plural: str | None = None) -> str:
     return f"{f'{count:g}' if count else 'no'} {noun if count == 1 else plural or noun + 's'}"
 
 
+def a_or_an(name: str) -> str:
+    """As in "a half note", "an eighth note", "a unison"."""
+    return f"{'an' if name.startswith((*'aeio8', '11')) else 'a'} {name}"
+
+
 def bars_label(numbers: Iterable[int]) -> str:
     """As in "bar 6", "bars 1–4 and 9"."""
     unique = sorted(set(numbers))

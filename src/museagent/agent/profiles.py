@@ -20,8 +20,9 @@ Token = tuple[str, str]  # the kind of term, and what stands for it
 class Profile:
     name: str
     module: str
-    needs: str  # "passage", "recording", "context" or nothing
+    needs: str  # "passage", "recording", "scope", "context" or nothing
     recognises: bool
+    about: str
     slots: tuple[tuple[str, str], ...]  # a kind of term, and the parameter that takes it
     sample: str  # the first example
     examples: tuple[tuple[str, ...], ...]  # as the tool sees them
@@ -41,14 +42,14 @@ def profile_of(tool: Tool) -> Profile:
     examples = [tokens_of(Question.parse(example)) for example in tool.examples]
     slots = {kind: parameter.name for parameter in tool.parameters for kind in sorted(parameter.slot.uses)}
     words = {word for example in tool.examples for word in tidy(example).lower().replace("-", " ").split()}
-    needs = (
-        "recording" if tool.takes_recording else "passage" if tool.takes_passage else "context" * bool(tool.injected)
-    )
+    needs = "passage" if tool.takes_passage else "scope" if tool.takes_scope else "context" * bool(tool.injected)
+    needs = "recording" if tool.takes_recording else needs
     return Profile(
         tool.name,
         tool.function.__module__,
         needs,
         tool.recognises is not None,
+        tool.about,
         tuple(slots.items()),
         tool.examples[0],
         tuple(tuple(view_of(example, slots, takes_scope=tool.takes_scope)) for example in examples),
@@ -65,6 +66,7 @@ def tokens_of(question: Question) -> list[Token]:
     if (
         following
         and following[0].kind not in SCOPE_KINDS
+        and following[0].value not in ("recording", "exist", "play")
         and f"{question.terms[head or 0].text} {following[0].text}" in question.text
     ):
         head = None  # it only qualifies the next word

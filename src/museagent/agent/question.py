@@ -8,6 +8,7 @@ from typing import Any
 
 from museagent.agent.language.pasted import split_abc, split_options, strip_letters
 from museagent.agent.language.reader import read_terms
+from museagent.agent.language.spelling import tidy
 from museagent.agent.language.terms import SCOPE_KINDS, Term
 from museagent.errors import MuseAgentError
 
@@ -25,6 +26,22 @@ _OPEN = re.compile(
 )
 _ASKS_TRUTH = re.compile(
     r"\b(?:true or false|yes or no|whether|(?:me|check|know|wonder(?:ing)?) if)\b|, (?:right|correct|true)\?$", re.I
+)
+_PLAYER = (
+    r"i|we|he|she|they|(?:my|the|this|our) (?:\w+ )?(?:pupil|student|teacher|pianist|player|daughter|son|kid|child)"
+)
+_PLAYING = r"play|perform|rush|drag|miss|hit|practi[sc]|slow|spe+d|took|take|fluff|hesitat|skip|omit|le(?:ft|ave) out"
+_TELLS_OF_PLAYING = re.compile(rf"\b(?:did|was|were)(?:n'?t)? (?:{_PLAYER}) (?:\w+ )?(?:{_PLAYING})", re.I)
+_PLAYED = re.compile(
+    rf"\b(?:did|was|were|have|has|am)(?:n'?t)? (?:{_PLAYER}|my|her|his)\b|"
+    rf"\b(?:{_PLAYER}) (?:\w+ed|got|took|hit|went|left)\b"
+    r"|\bdid the (?:left|right|[lr]\.?h|tempo|beat|pulse)\b|\b(?:was|were|got) (?:\w+ ){0,4}played\b|"
+    r"\b(?:does|is) (?:he|she)\b|\b(?:he|she) (?:plays|starts|stops|hits)\b",
+    re.I,
+)
+_THEN_WHICH = re.compile(r"\? +(?:if so,? )?(?:which|where|please list|list|name|tell me|give)\b.{0,24}$", re.I)
+_ALTERNATIVES = re.compile(
+    r"(?<!true )(?<!yes )\bor\b(?! (?:not|more|less|fewer|so|similar)\b)(?:\W+\w+){1,6}\W*$", re.I
 )
 _TRUTH = re.compile(r"\W*(?:(yes|true|correct|t$|y$)|(no(?=\W*$|[,.;:] | [-–—(])|false|incorrect|f$|n$))\b", re.I)
 
@@ -79,7 +96,9 @@ class Question:
         """Whether yes or no answers it, as they do a statement."""
         if self.choices:
             return bool(self.truths)
-        text = _POLITE.sub("", self.text).strip()
+        text = re.sub(r"^and |^(?:in|for|on|at) [^,]*, ", "", _POLITE.sub("", tidy(self.text)).strip(), flags=re.I)
+        if _THEN_WHICH.search(text):
+            return False
         if self.is_inverted or _ASKS_TRUTH.search(text):
             return True
         has_verb = re.search(
@@ -87,22 +106,45 @@ class Question:
             text,
             re.I,
         )
+        has_verb = has_verb or re.search(r"^(?:the|this|my|he|she|it) \w+ \w+s .*\?$|\bthere (?:is|are)\b", text, re.I)
         return bool(has_verb) and not _OPEN.search(text) and not re.search(r"(?:\bis|\bare|_|:)\W*$", text)
 
     @cached_property
     def is_inverted(self) -> bool:
         """Whether it opens as "is", "does" and the like do, perhaps after saying where."""
-        text = _POLITE.sub("", self.text).strip()
+        text = _POLITE.sub("", tidy(self.text)).strip()
         opening = re.search(
             rf"(?:^|[,:;.] |\d )(?:(?:and|so|but) )?(?:{_AUXILIARIES})(?:n'?t)?\b(?! not)|^any\b", text, re.I
         )
         if not opening or _OPEN.search(text, 0, opening.start() + 1):
             return False
+        if opening[0][0].isdigit() and _OPEN.search(text, opening.end()):
+            return False  # "the note in bar 10 is what?"
         return not (opening[0][0].isdigit() and not re.match(r"(?:in|at|on|for|between|from)\b", text, re.I))
 
     @property
     def is_negated(self) -> bool:
         return self.has("not") and not self.says(r"^(?:is|are|does|do|did|was)n'?t|or not")
+
+    @property
+    def is_about_playing(self) -> bool:
+        """Whether it asks what somebody did, and not what is written."""
+        return self.has("recording", "performer") or bool(_PLAYED.search(self.text))
+
+    @property
+    def tells_of_playing(self) -> bool:
+        """Likewise, and beyond doubt."""
+        return bool(_TELLS_OF_PLAYING.search(self.text))
+
+    @property
+    def offers_alternatives(self) -> bool:
+        """As "is it loud or soft?" does, and "are there any trills or turns?" does not."""
+        asks_if_any = self.says(r"there|any\w*|ever|either|contain\w*|include\w*|true or false")
+        return (
+            bool(_ALTERNATIVES.search(self.text))
+            and self.is_inverted
+            and not (asks_if_any or self.choices or self.values("signature"))
+        )
 
     @property
     def points_at_music(self) -> bool:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from museagent.agent.answer import CannotAnswer, Evidence
 from museagent.agent.context import Context
 from museagent.agent.passage import Passage, select
-from museagent.agent.scope import Scope
+from museagent.agent.scope import BarRange, Scope
 from museagent.api import loading
 from museagent.score import Performance
 from museagent.store.cache import content_key
@@ -55,10 +55,17 @@ class Recording:
     def passage(self) -> Passage:
         sources = self.take.sources
         context = self.context if self.context.written else Context(sources.score)
+        scope = replace(self.scope, beat=None, bars=tuple(map(self._as_played, self.scope.bars)))
         if sources.pages:
-            sheet = replace(context.sheet(), score=loading.load_score(sources.score, pages=sources.pages))
-            return select(sheet, replace(self.scope, beat=None))
-        return select(context.sheet(self.scope.file), replace(self.scope, beat=None))
+            return select(replace(context.sheet(), score=loading.load_score(sources.score, pages=sources.pages)), scope)
+        return select(context.sheet(self.scope.file), scope)
+
+    def _as_played(self, bars: BarRange) -> BarRange:
+        """ "The last four bars" of a take that stops early are the last four that it has."""
+        played = sorted({bar.bar for bar in self.grading.bars if bar.attempt})
+        if not (played and bars.counted and -len(played) <= bars.first < 0 and bars.last < 0):
+            return bars
+        return BarRange(played[bars.first], played[bars.last])
 
     @property
     def label(self) -> str:

@@ -14,9 +14,10 @@ class Focus:
     """What a follow-up question inherits."""
 
     tool: str | None = None
-    arguments: dict[str, Any] = field(default_factory=dict)
     scope: Scope = field(default_factory=Scope)
     bars: tuple[BarRange, ...] = ()  # "this bar"
+    question: str = ""  # written out in full
+    subject: str | None = None  # "it"
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Focus":
@@ -24,13 +25,13 @@ class Focus:
             return tuple(BarRange(**item) for item in items)
 
         scope = Scope(**data["scope"] | {"bars": ranges(data["scope"]["bars"])})
-        return cls(data["tool"], data["arguments"], scope, ranges(data["bars"]))
+        return cls(data["tool"], scope, ranges(data["bars"]), data["question"], data["subject"])
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
     answer: str
-    choice: str | None = None  # "A", "B", ...
+    choice: str | None = None  # "A", "B", ...; a guess, if `answered` is false
     evidence: tuple[Evidence, ...] = ()
     answered: bool = True  # false where the question was declined
     verdict: bool | None = None  # for a yes-or-no question
@@ -65,4 +66,6 @@ def with_caveat(text: str, evidence: Sequence[Evidence]) -> str:
     doubtful = {item.bar for item in evidence if item.doubtful and item.bar is not None}
     if not doubtful:
         return text
-    return f"{text} " + sentence(f"my reading of {bars_label(doubtful)} is doubtful, so check the page")
+    return f"{text}{' ' if text.endswith(('.', '”')) else chr(10)}" + sentence(
+        f"my reading of {bars_label(doubtful)} is doubtful, so check the page"
+    )

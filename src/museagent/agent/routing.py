@@ -1,11 +1,13 @@
-"""Choosing the tool for a question, from nothing but the tools' example wordings.
+"""Choosing the tool for a question, from nothing but the tools' example wordings and subjects.
 
 A tool scores well when its examples account for every telling word of the question (coverage), and when one of them
 says nearly the same (likeness). A word that the tool has never seen counts against it, so that a question close to a
-known one, but about something else, is declined.
+known one, but about something else, is declined. But people wrap a plain request in any words, so a tool whose subject
+is what the question word asks for is tried in any case, unless a word shows that the question leaves the music.
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,16 +15,24 @@ from functools import cache, cached_property, reduce
 from itertools import pairwise
 from operator import or_
 
+from museagent.agent.knowledge.base import all_stems, name_words, names_a_topic
 from museagent.agent.language.lexicon import concepts, lexicon_words
-from museagent.agent.language.spelling import NUMBER_WORDS, mend, stem
+from museagent.agent.language.spelling import NUMBER_WORDS, mend, stem, tidy
 from museagent.agent.language.terms import Term
 from museagent.agent.profiles import POLAR, Profile, Token, profile_of, tokens_of, view_of
 from museagent.agent.question import Question
+from museagent.agent.take_topics import topic_of
 from museagent.agent.tool import all_tools
 from museagent.api.loading import source_version
 from museagent.store.cache import remembered
 
 CONFIDENT = 0.56  # the least score on which a tool is run
+_ASKED, _OFFERED, _NAMED = 0.64, 0.58, 0.48  # for a subject that is asked for, among the options, or only named
+_SHARE_OF_SCORE = 0.3  # that is added to these, so that the examples decide between tools of one subject
+_PASSED_OVER = 0.8  # on the score of a tool whose subject is not named, where that of another is asked for
+_MAX_HEAD_WORDS = 2  # before the subject, with the question word: "what German tempo"
+_LAST_RESORT = ("notes", "locate", "all_markings")  # their subjects are named in passing by all kinds of question
+_ASKING = re.compile(r"\b(?:what|which|who|whose|where|how|name|give|identify|list|state)\b(?!.*[.?!] +\w.*\?)", re.I)
 _CLEAR = 0.8  # from here up, the tools that judge for themselves, and are slow to load, are not asked
 _OF_THE_LIBRARY = "identify|recogni[sz]e|library|(?:what|which) (?:piece|song|tune)"
 _SURE = 0.95
@@ -43,7 +53,13 @@ _PLAIN_WEIGHTS = {
 }
 _PLAIN_WEIGHTS |= {POLAR: 0.9, "<bars>": 0.5, "<name>": 1.5, "<clef>": 1.2}
 _IDLE = frozenset({"what", "play", "exist", "describe", "performer", POLAR})  # they say nothing of the subject
+_GENERAL = _IDLE | {"where", "count", "not", "first", "last", "recording", "<bars>", "<name>", "<ordinal>", "@position"}
+_SAME_WORDS = 0.93  # the likeness from which a question needs no word but these
+_NO_SUBJECT = 0.5  # else, on the score of a tool that shares only these with it
+_ON_TOPIC = 1.08  # for the tool whose subject a question about a recording names
+_WORLDLY = frozenset({"history", "publisher", "emotion", "appearance", "opinion", "why"})
 _VAGUE = frozenset({"number", "note", "marking", "lyrics", "bar", "part"})  # "what number", "what word"
+_PASSING = _IDLE | _VAGUE | {"after", "before", "long", "marking", "correct", "practise", "beat", "hand", "descending"}
 _TELLING_KINDS = ("subject", "head", "tonality", "meter", "interval")
 
 
@@ -69,26 +85,68 @@ class Router:
 
     def mended(self, text: str) -> str:
         """The text with its slips of typing put right."""
-        return mend(text, self._words, lambda word: word in self._words or stem(word) in self._stems)
+        return mend(text, self._words, self._is_known, name_words)
 
-    def recognised(self, question: Question, *, has_music: bool) -> bool:
-        """Whether a tool that judges for itself is sure of this wording."""
-        return any(candidate.score >= _SURE for candidate in self._self_judged(question, has_music))
+    def _is_known(self, word: str) -> bool:
+        return word in self._words or stem(word) in self._stems or stem(word) in all_stems()
 
     def rank(self, question: Question, *, has_music: bool, has_recording: bool = False) -> list[Candidate]:
         tokens = [token for token in tokens_of(question) if token[0] != "name" or token[1] in self._weights]
+        subjects = self._subjects(question, tokens) if has_music else {}
+        strange = (term for term in question.terms if term.kind == "word" and term.value not in self._weights)
+        topics = {term.value for term in strange if names_a_topic([term.text.lower()])}
         ranked = []
         for profile in self.profiles.values():
             if not profile.recognises:
                 score, unexplained = self._judge(profile, tokens, polar=question.is_polar)
-                ranked.append(
-                    Candidate(profile, score * _fitness(profile, question, has_music, has_recording), unexplained)
-                )
+                if profile.name in subjects and not _is_other_matter(profile, tokens, unexplained):
+                    score = max(score, subjects[profile.name] + _SHARE_OF_SCORE * score)
+                elif profile.about and _ASKED in subjects.values() and score < _SAME_WORDS:
+                    score *= _PASSED_OVER
+                if topics.intersection(unexplained) and (profile.name not in subjects or profile.name in _LAST_RESORT):
+                    score *= _OFF_SUBJECT
+                score *= _fitness(profile, question, has_music, has_recording)
+                ranked.append(Candidate(profile, score, unexplained))
+        if has_recording and (topic := topic_of(question)) and not _is_off_subject(tokens):
+            ranked.append(Candidate(self.profiles[topic], _ON_TOPIC))
         best = max(ranked, key=lambda candidate: candidate.score)
         elsewhere = question.has("mean") or question.says(_OF_THE_LIBRARY)
-        if not has_music or best.score < _CLEAR or best.unexplained or elsewhere:
-            ranked += self._self_judged(question, has_music)
+        of_scores = self._self_judged(question, has_music, of_scores=True)
+        ranked += [] if has_recording and question.is_about_playing else of_scores
+        unclear = (best.score < _CLEAR or best.unexplained or question.values("tonality")) and not question.values(
+            "bars"
+        )
+        unclear = unclear and not any(c.score >= _SURE for c in of_scores)
+        if not has_music or unclear or (elsewhere and not question.has("where")):
+            ranked += self._self_judged(question, has_music, of_scores=False)
         return sorted(ranked, key=lambda candidate: -candidate.score)
+
+    def _subjects(self, question: Question, tokens: list[Token]) -> dict[str, float]:
+        """The least score of each tool whose subject is named: most for the one that the question word leads to."""
+        if any(token in _WORLDLY for _, token in tokens):
+            return {}
+        text = tidy(question.text)
+        start = asking.start() if (asking := _ASKING.search(text)) else 0
+        places, floors = {}, {}
+        for name, pattern in self._about.items():
+            if found := pattern.search(text, start) or pattern.search(text):
+                places[name] = (found.start() < start, name in _LAST_RESORT, found.start(), -len(found[0]))
+                floors[name] = _NAMED
+            if 2 * sum(bool(pattern.search(tidy(choice))) for choice in question.choices) >= max(
+                len(question.choices), 3
+            ):
+                floors[name] = _OFFERED
+        if places:
+            first = min(places.values())
+            gap = Question(text[start : first[2]]).terms
+            if _is_off_subject(tokens) and (first[0] or len(gap) > _MAX_HEAD_WORDS):
+                return {}  # "which shelf is the score with the fermata on?"
+            floors |= {name: _ASKED for name, place in places.items() if place[:3] == first[:3]}
+        return floors
+
+    @cached_property
+    def _about(self) -> dict[str, re.Pattern[str]]:
+        return {name: re.compile(rf"\b(?:{p.about})(?!\w)", re.I) for name, p in self.profiles.items() if p.about}
 
     def claimed_words(self, question: Question, name: str) -> list[Term]:
         """The question's words that the tool's open questions never use, and that so must be what is claimed."""
@@ -99,8 +157,9 @@ class Router:
     def _stems(self) -> set[str]:
         return set(map(stem, self._words))
 
-    def _self_judged(self, question: Question, has_music: bool) -> list[Candidate]:
-        judges = [(profile, profile.tool.recognises) for profile in self.profiles.values() if profile.recognises]
+    def _self_judged(self, question: Question, has_music: bool, *, of_scores: bool) -> list[Candidate]:
+        profiles = [p for p in self.profiles.values() if p.recognises and (p.needs == "scope") == of_scores]
+        judges = [(profile, profile.tool.recognises) for profile in profiles]
         return [Candidate(profile, recognises(question, has_music)) for profile, recognises in judges if recognises]
 
     def _weight(self, token: str) -> float:
@@ -137,6 +196,8 @@ class Router:
         share *= _OTHER_SUBJECT ** sum(token in concepts() and weights[token] > _UNKNOWN_WEIGHT for _, token in strange)
         if strange and strange[-1] == tokens[-1] and not polar and strange[-1][1] not in concepts():
             share *= _FOREIGN_ENDING if strange[-1][1].isalpha() else 1
+        if likeness < _SAME_WORDS and not {token for token in view if known[token]} - _GENERAL:
+            share *= _NO_SUBJECT
         return math.sqrt(coverage * likeness) * share, unexplained
 
 
@@ -148,6 +209,17 @@ def default_router() -> Router:
     return Router(remembered("router", source_version("agent"), tuple[Profile, ...], learn))
 
 
+def _is_off_subject(tokens: list[Token]) -> bool:
+    return any(token in _WORLDLY or (kind == "head" and token not in concepts()) for kind, token in tokens)
+
+
+def _is_other_matter(profile: Profile, tokens: list[Token], unexplained: tuple[str, ...]) -> bool:
+    """Whether a tool's subject is named, but with a word that asks something of it that the tool does not know."""
+    kinds = ("subject", "word", "head") if profile.name in _LAST_RESORT else ("subject",)
+    strange = (token for kind, token in tokens if kind in kinds and token in unexplained and token in concepts())
+    return any(token not in _PASSING for token in strange)
+
+
 def _count(examples: Iterable[tuple[str, ...]]) -> Counter[str]:
     return Counter(token for example in examples for token in set(example))
 
@@ -156,7 +228,7 @@ def _fitness(profile: Profile, question: Question, has_music: bool, has_recordin
     """How well a tool suits what is attached: "is bar 3 fast?" is about the playing if there is some, else the page."""
     if profile.needs == "recording":
         return 1.05 if has_recording else 0.95 if question.has("recording") else 0.7
-    if has_recording and question.has("recording", "performer"):
+    if has_recording and question.is_about_playing:
         return 0.8
     if profile.needs == "passage" and not has_music:
         return 0.95 if question.points_at_music else 0.75

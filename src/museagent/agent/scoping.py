@@ -1,36 +1,43 @@
 """From the terms of a question to its `Scope`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from museagent.agent.answer import CannotAnswer
+from museagent.agent.language.terms import Term
 from museagent.agent.question import Question
 from museagent.agent.scope import BarRange, Scope
 
 
 def read_scope(question: Question, *, taken: frozenset[str] = frozenset(), near: tuple[BarRange, ...] = ()) -> Scope:
     """Terms of the `taken` kinds are a tool's own arguments. `near` is what "this bar" and "the next bar" go by."""
+    return scope_of([term for term in question.terms if term.kind not in taken or term.kind == "bars"], near=near)
+
+
+def scope_of(terms: Sequence[Term], *, near: tuple[BarRange, ...] = ()) -> Scope:
+    def values(kind: str) -> list[Any]:
+        return [term.value for term in terms if term.kind == kind]
 
     def only(kind: str) -> Any:
         """Naming both hands, or two voices, narrows nothing."""
-        values = set() if kind in taken else set(question.values(kind))
-        return values.pop() if len(values) == 1 else None
+        return found.pop() if len(found := set(values(kind))) == 1 else None
 
-    bars = tuple(bars for ranges in question.values("bars") for bars in ranges)
-    for term in question.terms:
+    bars = tuple(dict.fromkeys(bars for ranges in values("bars") for bars in ranges))
+    for term in terms:
         if term.kind == "relative" and not bars:
             if not near and term.text.lower() != "there":
                 raise CannotAnswer("Which bar do you mean? Give its number.")
             bars = _stepped(near, term.value)
     hand, staff, voice, part = only("hand"), only("staff"), only("voice"), only("part")
-    if len(question.values("part")) == 2 and "melody" in (parts := question.values("part")):
+    if len(values("part")) == 2 and "melody" in (parts := values("part")):
         part = parts[parts[0] == "melody"]
     if (clef := only("clef")) and not (hand or staff or part or voice):
         part = f"{clef} clef"
     if part == "melody" and (hand or staff):
         part = None
-    if voice and any("V" in term.text for term in question.terms if term.kind == "voice"):  # ABC's own numbering
-        hand = staff = part = None
+    if voice and any("V" in term.text for term in terms if term.kind == "voice"):  # ABC's own numbering
+        voice, part = None if hand or staff else voice, None
     file = only("file")
     return Scope(file and str(file), bars, only("page"), only("line"), hand, staff, part, voice, only("beat"))
 

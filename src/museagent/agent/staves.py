@@ -1,7 +1,7 @@
 """From a hand, staff, instrument or voice to the staves and chords that are meant."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
@@ -72,6 +72,12 @@ def staff_label(score: Score, staff: int) -> str:
             return f"the {hand} hand"
     part = score.part_of(staff)
     return f"the {part.name} part" if part.name and len(part.staves) == 1 else f"staff {staff}"
+
+
+def sides_of(score: Score, staves: Iterable[int]) -> frozenset[str] | None:
+    """The hands that play these staves; None if the score is not for hands."""
+    chosen, hands = set(staves), hand_staves(score)
+    return frozenset(hand for hand, staff in hands.items() if staff in chosen) if hands else None
 
 
 def voices_of(score: Score) -> list[tuple[int, int]]:

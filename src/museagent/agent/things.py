@@ -14,6 +14,7 @@ from museagent.agent.tool import Slot
 from museagent.score import Chord, Pitch
 
 THING_KINDS = frozenset({*SIGN_KINDS, "category", "pitch", "value"})
+MARKINGS = ("dynamic", "articulation", "ornament", "expression", "tempo", "pace", "pedal", "repeat", "jump", "ending")
 _NOUNS = {
     "pace": "tempo change",
     "expression": "expression marking",
@@ -26,9 +27,13 @@ _NOUNS = {
 }
 
 
+def noun_of(tag: str) -> str:
+    return _NOUNS.get(tag, tag)
+
+
 def read_thing(question: Question) -> str | None:
     names = [
-        _value_name(t.value) if t.kind == "value" else str(t.value) for t in question.terms if t.kind in THING_KINDS
+        written_value(t.value) if t.kind == "value" else str(t.value) for t in question.terms if t.kind in THING_KINDS
     ]
     if question.says("^(?:which|what) (?:chord|triad|interval|note)s? (?:do|does)"):
         names = [name for name in names if name != "repeat"]  # the verb, and not the sign
@@ -37,7 +42,7 @@ def read_thing(question: Question) -> str | None:
         ("speed(?:s|ing)? up|gets? faster", "accelerando"),
     ):
         names += [name] * question.says(words)
-    return ", ".join("tempo change" if name == "pace" else name for name in names) or None
+    return ", ".join({"pace": "tempo change", "jump": "navigation mark"}.get(name, name) for name in names) or None
 
 
 What = Annotated[
@@ -73,8 +78,10 @@ class Thing:
         return self.signs or self.categories
 
     def __str__(self) -> str:
-        notes = " ".join(listed(names, last=" or ") for names in (map(_value_name, self.values), self.pitches)).strip()
-        signs = listed((_NOUNS.get(tag, tag) for tag in dict.fromkeys(self.tags)), last=" or ")
+        notes = " ".join(
+            listed(names, last=" or ") for names in (map(written_value, self.values), self.pitches)
+        ).strip()
+        signs = listed((noun_of(tag) for tag in dict.fromkeys(self.tags)), last=" or ")
         return " on ".join(filter(None, (signs, notes)))
 
     def find(self, passage: Passage) -> list[Occurrence]:
@@ -86,25 +93,25 @@ class Thing:
         return [
             Occurrence(rhythm_name(e.chord), frozenset({"value"}), e.bar_index, e.chord.onset, e.chord.staff, e.chord)
             for e in passage.events
-            if not e.chord.grace and any(_has_value(e.chord, value, rest=False) for value in self.values)
+            if not e.chord.grace and any(has_value(e.chord, value, rest=False) for value in self.values)
         ]
 
     def _fits(self, item: Occurrence) -> bool:
         if self.pitches and not any(is_named(note.pitch, name) for note in item.notes for name in self.pitches):
             return False
-        return not self.values or bool(item.chord and any(_has_value(item.chord, v) for v in self.values))
+        return not self.values or bool(item.chord and any(has_value(item.chord, v) for v in self.values))
 
 
 def is_named(pitch: Pitch, name: NoteName) -> bool:
     return (pitch.step, pitch.alter) == name[:2] and name.octave in (None, pitch.octave)
 
 
-def _has_value(chord: Chord, value: NoteValue, *, rest: bool | None = None) -> bool:
+def has_value(chord: Chord, value: NoteValue, *, rest: bool | None = None) -> bool:
     written = chord.value or (4 if chord.is_rest else None)
     wanted_rest = rest if value.rest is None else value.rest
     same = (written, chord.dots) == value[:2] and (bool(chord.tuplet) or not value.tuplet)
     return same and wanted_rest in (None, chord.is_rest)
 
 
-def _value_name(value: NoteValue) -> str:
+def written_value(value: NoteValue) -> str:
     return "triplet " * value.tuplet + value_name(value.value, value.dots) + (" rest" if value.rest else " note")

@@ -69,6 +69,7 @@ class Tool:
     parameters: tuple[Parameter, ...]
     injected: Mapping[str, type]
     recognises: Recogniser | None = None
+    about: str = ""
 
     @property
     def name(self) -> str:
@@ -107,8 +108,13 @@ class Tool:
         return self.function(**{name: makers[kind]() for name, kind in self.injected.items()}, **arguments)
 
 
-def tool(*examples: str, recognises: Recogniser | None = None) -> Callable[[Callable[..., Answer]], Tool]:
+def tool(
+    *examples: str, about: str = "", recognises: Recogniser | None = None
+) -> Callable[[Callable[..., Answer]], Tool]:
     """Declare a tool, with questions that it answers.
+
+    `about` is a regular expression for the words that name its subject. With them, a wording that is like no example
+    still reaches it.
 
     A tool whose vocabulary is too wide for examples scores questions itself, from 0 to 1, in `recognises`.
     """
@@ -125,7 +131,7 @@ def tool(*examples: str, recognises: Recogniser | None = None) -> Callable[[Call
                 parameters.append(Parameter(name, get_args(annotation)[0], slots[0], parameter.default))
             else:
                 raise TypeError(f"{function.__name__}: {name} is not a Passage, a Context or an Annotated[..., Slot]")
-        return Tool(function, examples, tuple(parameters), injected, recognises)
+        return Tool(function, examples, tuple(parameters), injected, recognises, about)
 
     return declare
 

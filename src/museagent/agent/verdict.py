@@ -2,12 +2,13 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from museagent.agent.answer import Answer
 from museagent.agent.language.terms import SCOPE_KINDS, Interval, NoteName, Term
 from museagent.agent.matching import AMONG, SAME, Text, comparable, likeness, terms_of, text_likeness
+from museagent.agent.nearest import nearest_option, sides_named
 from museagent.agent.question import Question
 from museagent.score import Pitch
 
@@ -16,14 +17,14 @@ NEAREST = 0.3  # the least likeness at which an option may be chosen as the near
 _COMPARISONS = (
     (r"at least|no (?:fewer|less) than|or more", operator.ge),
     (r"at most|within|no more than|or (?:fewer|less)", operator.le),
-    (r"(?:more|longer|higher|greater|faster|bigger|larger|wider) than|over|above|exceeds?", operator.gt),
+    (r"(?:more|longer|higher|greater|faster|quicker|bigger|larger|wider) than|over|above|exceeds?", operator.gt),
     (r"(?:fewer|less|shorter|lower|slower|smaller) than|under|below", operator.lt),
 )
 _PAIRS = (("loud", "soft"), ("fast", "slow"), ("higher", "lower"), ("ascending", "descending"), ("major", "minor"))
 _OPPOSITES = [({a}, {b}) for pair in _PAIRS for a, b in (pair, pair[::-1])]
 _ROUGHLY = "approximately|roughly|about|around"
-_NONE_OF_THESE = re.compile(r"\W*(?:none of (?:the|these)|neither\W*$|something else|other\W*$)", re.I)
-_ALL_OF_THESE = re.compile(r"\W*(?:all of (?:the|these)|both\W*$)", re.I)
+NONE_OF_THESE = re.compile(r"\W*(?:none of (?:the|these)|neither\W*$|something else|other\W*$)", re.I)
+ALL_OF_THESE = re.compile(r"\W*(?:all of (?:the|these)|both\W*$)", re.I)
 _NOTHING = re.compile(
     r"\W*(?:no\b|none\b|not\b|nothing|nowhere|never|zero|0\W*$|(?:there|it)\b.{0,12}\b(?:no|none|not)\b)", re.I
 )
@@ -44,6 +45,11 @@ def choose(question: Question, answer: Answer, truth: bool | None) -> tuple[int 
         options = {n: option for n, option in options.items() if question.truths[n] is truth}
         if len(options) == 1 or truth is None:
             return (next(iter(options)), True) if truth is not None else (None, False)
+    named = {n: sides_named(option) for n, option in options.items()}
+    if answer.sides is not None and None not in named.values() and list(named.values()).count(answer.sides) == 1:
+        return next(n for n, sides in named.items() if sides == answer.sides), True
+    if answer.by_bar and (best := _best_bars(answer.by_bar, options)) is not None:
+        return best, True
     scores = {n: _option_likeness(answer, option) for n, option in options.items()}
     rough = (
         answer.nearest
@@ -52,18 +58,43 @@ def choose(question: Question, answer: Answer, truth: bool | None) -> tuple[int 
     )
     if rough and isinstance(answer.value, int | float) and max(scores.values()) < SAME:
         scores = {n: _nearness(answer.value, option) for n, option in options.items()}
+        if max(scores.values()) > 0:  # within a fifth is near enough for a measurement
+            return max(scores, key=scores.__getitem__), True
     agreeing = [n for n, score in scores.items() if score >= AMONG]
     if question.is_negated or question.says("except"):
         others = [n for n in options if n not in agreeing]
         if len(others) == 1 and len(agreeing) > 1:
             return others[0], True
-    if len(agreeing) > 1 and (every := _find(options, _ALL_OF_THESE)) is not None:
+        if len(agreeing) != 1:
+            return None, False
+    if len(agreeing) > 1 and (every := _find(options, ALL_OF_THESE)) is not None:
         return every, True
-    if not agreeing and (none := _find(options, _NONE_OF_THESE)) is not None:
+    if not agreeing and (none := _find(options, NONE_OF_THESE)) is not None:
         return none, True
+    if not agreeing and answer.near and (near := nearest_option(answer, options)) is not None:
+        return near, False
     best = max(scores, key=scores.__getitem__)
     tied = {options[n] for n, score in scores.items() if score > scores[best] - 1e-6}
-    return (best, best in agreeing) if scores[best] >= NEAREST and len(tied) == 1 else (None, False)
+    return (
+        (best, best in agreeing)
+        if scores[best] >= NEAREST and len(tied) == 1
+        else (nearest_option(answer, options), False)
+    )
+
+
+def _best_bars(measure: Mapping[int, float], options: dict[int, str]) -> int | None:
+    """Of options that are bars or ranges of them, the one that measures highest on average."""
+    means = {}
+    for n, option in options.items():
+        numbers = [int(term.value) for term in terms_of(option) if term.kind == "number"]
+        ranged = len(numbers) == 2 and re.search(r"\d ?(?:[-–]|to|through)", option)
+        bars = range(numbers[0], numbers[1] + 1) if ranged else numbers
+        if not numbers:
+            return None
+        if known := [value for bar, value in measure.items() if bar in bars]:
+            means[n] = sum(known) / len(known)
+    leaders = [n for n, mean in means.items() if mean == max(means.values())]
+    return leaders[0] if len(leaders) == 1 else None
 
 
 def _find(options: dict[int, str], pattern: re.Pattern[str]) -> int | None:
@@ -73,6 +104,8 @@ def _find(options: dict[int, str], pattern: re.Pattern[str]) -> int | None:
 def _nearness(value: float, option: str) -> float:
     """Agreement within a tenth, or inside a range such as "60-80"."""
     numbers = [term.value for term in terms_of(option) if term.kind == "number"]
+    if time := re.search(r"(\d+)(?: ?min\w*(?: and)?(?: (\d+))?|:(\d\d))", option):
+        numbers = [60 * int(time[1]) + int(time[2] or time[3] or 0)]
     if len(numbers) == 2 and numbers[0] <= value <= numbers[1]:
         return 1.0
     return max((1 - 5 * abs(number - value) / (abs(value) or 1) for number in numbers), default=0.0)
@@ -83,7 +116,7 @@ def _is_nothing(value: object) -> bool:
 
 
 def _option_likeness(answer: Answer, option: str) -> float:
-    if _is_nothing(answer.value) and _NOTHING.match(option) and not _NONE_OF_THESE.match(option):
+    if _is_nothing(answer.value) and _NOTHING.match(option) and not NONE_OF_THESE.match(option):
         return 0.95
     terms = terms_of(option)
     scores = [likeness(answer.value, terms, option)]

@@ -26,6 +26,7 @@ from museagent.errors import FileError, MuseAgentError
 Outcome = Literal["right", "declined", "wrong"]
 OUTCOMES: tuple[Outcome, ...] = ("right", "declined", "wrong")
 
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _AMERICAN = {
     "demisemiquaver": "thirty second note",
     "semiquaver": "sixteenth note",
@@ -112,6 +113,8 @@ def judge(item: Item, reply: Reply) -> Outcome:
     if isinstance(expected, int | float) and isinstance(value, int | float) and not isinstance(value, bool):
         return "right" if abs(value - expected) < 0.01 else "wrong"
     stated = _words(f"{reply.answer} {value}")
+    if isinstance(expected, int) and isinstance(value, str) and 0 < expected <= len(_ORDINALS):
+        stated += f" {expected}" * value.startswith(_ORDINALS[expected - 1])  # 4 for "fourth line"
     return (
         "right"
         if all(_states(stated, part) for part in (expected if isinstance(expected, list) else [expected]))

@@ -59,6 +59,15 @@ def find_nonchord_tones(score: Score, harmonies: Sequence[Harmony]) -> tuple[Non
     return tuple(sorted(found, key=lambda tone: tone.moment))
 
 
+def figure_of(timed: TimedNote, notes: Sequence[TimedNote]) -> str:
+    """What a note would be if it were outside the chord, by the notes of its staff before and after it."""
+    own = [other for other in notes if other.chord.staff == timed.chord.staff and other.duration]
+    before = _move(timed, [other for other in own if other.start + other.duration == timed.start])
+    after = _move(timed, [other for other in own if other.start == timed.start + timed.duration])
+    approach = 0 if timed.note.tie else None if before is None else -before
+    return _kind(approach, after, fits_before=True, fits_after=True)
+
+
 def _move(timed: TimedNote, others: Sequence[TimedNote]) -> int | None:
     """Steps to the nearest of these notes, preferring its own voice; a chromatic move counts as a step."""
     own = [other for other in others if other.chord.voice == timed.chord.voice] or others

@@ -1,10 +1,12 @@
 """Bars that come back, note for note or transposed."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from museagent.score import Score
+from museagent.score import Pitch, Score
+from museagent.theory.intervals import Interval
 
 MAX_PLACES = 40  # earlier places of a bar that are tried as the start of its repetition
 
@@ -16,6 +18,37 @@ class Repetition:
     first: int
     again: int
     length: int
+
+
+class Stroke(NamedTuple):
+    """A note, placed within a stretch of bars."""
+
+    bar: int  # from 0
+    beat: float
+    duration: float
+    pitch: Pitch
+
+
+def resemblance(first: Sequence[Stroke], second: Sequence[Stroke], *, moved: bool = True) -> tuple[float, Interval]:
+    """The share of notes that two stretches have in common, and the transposition that makes it greatest.
+
+    A transposition may be tonal: the notes need only lie the same number of steps apart.
+    """
+    later = defaultdict(list)
+    for stroke in second:
+        later[stroke.bar, stroke.beat].append(stroke.pitch)
+    moves = Counter(
+        Interval(pitch.diatonic - stroke.pitch.diatonic, pitch.midi - stroke.pitch.midi)
+        for stroke in set(first)
+        for pitch in set(later[stroke.bar, stroke.beat])
+    )
+    steps: Counter[int] = Counter()
+    for move, count in moves.items():
+        steps[move.steps] += count if moved or not (move.steps or move.semitones) else 0
+    if not (best := steps.most_common(1)) or not best[0][1]:
+        return 0.0, Interval(0, 0)
+    interval = max((move for move in moves if move.steps == best[0][0]), key=moves.__getitem__)
+    return min(1.0, 2 * best[0][1] / (len(set(first)) + len(set(second)))), interval
 
 
 def fingerprints(score: Score, staves: Collection[int] | None = None) -> list[frozenset]:

@@ -9,6 +9,7 @@ from museagent.score import Bar, Score
 
 MONOPHONIC, CHORDAL, ACCOMPANIED, POLYPHONIC = "monophonic", "chordal", "melody and accompaniment", "polyphonic"
 _MELODIC_STEPS = 0.45  # the share of steps above which a line is a tune and not a figure
+_TOP_STAFF_LEAD = 2.0
 
 _Strokes = list[tuple[Fraction, list[int]]]
 
@@ -45,6 +46,10 @@ def accompaniment_of(bar: Bar, staves: Iterable[int]) -> str | None:
         return None
     tops = [keys[-1] for keys in strokes]
     chords = [len({key % 12 for key in keys}) > 1 for keys in strokes]
+    if all(keys[:2] == [strokes[0][0], strokes[0][0] + 7] for keys in strokes) and min(map(len, strokes)) == 2:
+        return "a drone of open fifths"
+    if len(strokes) > 1 and all(len(keys) == 2 and keys[1] - keys[0] == 12 for keys in strokes):
+        return "octaves"
     if len(strokes) > 1 and chords[1] and strokes[0][0] + 4 < strokes[1][0] and not chords[0]:
         return "bass note and chords"
     if sum(chords) > 0.6 * len(chords):
@@ -63,6 +68,20 @@ def accompanying_staves(score: Score) -> tuple[int, ...]:
     """All but the top staff; under a singer or soloist, the keyboard's."""
     keyboard = next((part for part in reversed(score.parts[1:]) if len(part.staves) > 1), None)
     return keyboard.staves if keyboard else score.staves[1:]
+
+
+def tuneful_staff(score: Score, bar_indices: Iterable[int]) -> int:
+    """The staff whose top line moves most by step. The highest has it, unless another is clearly ahead."""
+    indices = list(bar_indices)
+
+    def merit(staff: int) -> float:
+        tops = [max(keys) for index in indices for _, keys in _strokes(score.bars[index], staff)]
+        sizes = [abs(b - a) for a, b in pairwise(tops)]
+        zigzags = sum(a == b for a, b in zip(tops, tops[2:], strict=False))
+        moving = sum(1.0 if 0 < size <= 2 else 0.3 if size else 0.0 for size in sizes) - 0.7 * zigzags
+        return (max(moving, 0.0) + 0.5 * bool(tops)) * (_TOP_STAFF_LEAD if staff == score.staves[0] else 1)
+
+    return max(score.staves, key=merit)
 
 
 def tally(score: Score, bar_indices: Iterable[int], describe: Callable[[Bar], str | None]) -> dict[str, list[int]]:

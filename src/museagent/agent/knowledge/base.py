@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from museagent.agent.knowledge.words import plain_words
+from museagent.agent.language.spelling import stem
 
 ENTRIES = Path(__file__).with_name("entries")
 _MAX_NAME_WORDS = 5
@@ -23,6 +24,8 @@ EVERYDAY = frozenset(
         "progression sequence phrase rhythm duration hook answer skip leap classical accidental key voicing solo "
         "predominant resolution fundamental subdivision h f p sp rest tempo bridge range register repeat "
         "lie sharp flat pitch beat bar measure chord scale interval texture theme verse chorus voicing spacing triad "
+        "sub reduction shuffle capo vamp lick extension tension ascending descending static run arch "
+        "presentation continuation variation quotation "
         "harmony orchestra concert string brass woodwind leading transposition arrangement"
     )
 )
@@ -34,6 +37,7 @@ class Entry:
     meanings: tuple[str, ...]
     note: str
     topic: str
+    wordings: tuple[str, ...] = ()  # other ways to describe it, from `wordings.txt`
 
     @property
     def name(self) -> str:
@@ -48,13 +52,18 @@ class Entry:
 @cache
 def all_entries() -> tuple[Entry, ...]:
     entries, topic = [], ""
+    wordings: dict[str, tuple[str, ...]] = {}
+    for line in ENTRIES.with_name("wordings.txt").read_text(encoding="utf-8").splitlines()[1:]:
+        name, _, ways = line.partition(" | ")
+        wordings[name] = (*wordings.get(name, ()), *ways.split("; "))
     for path in sorted(ENTRIES.glob("*.txt")):
         for line in filter(None, path.read_text(encoding="utf-8").splitlines()):
             if line.startswith("["):
                 topic = line.strip("[]")
             else:
                 names, meanings, note = (field.strip() for field in line.split("|"))
-                entries.append(Entry(tuple(names.split("; ")), tuple(meanings.split("; ")), note, topic))
+                own = tuple(names.split("; "))
+                entries.append(Entry(own, tuple(meanings.split("; ")), note, topic, wordings.get(own[0], ())))
     return tuple(entries)
 
 
@@ -74,6 +83,23 @@ def names_a_topic(words: Iterable[str]) -> bool:
     """Whether these words name an entry by more than an everyday word."""
     named = (name for entry, name in named_in(" ".join(words)) if not entry.topic.startswith(("French", "German")))
     return any(len(name) > 1 or name[0] not in EVERYDAY for name in named)
+
+
+@cache
+def name_words() -> list[str]:
+    """The words of the English and Italian names, for mending a misspelt one."""
+    entries = (entry for entry in all_entries() if not entry.topic.startswith(("French", "German")))
+    return sorted(
+        {word for entry in entries for name in entry.names for word in re.findall(r"[a-z]{4,}", name.lower())}
+    )
+
+
+@cache
+def all_stems() -> frozenset[str]:
+    """Of every word that the entries use."""
+    files = (*ENTRIES.glob("*.txt"), *ENTRIES.parent.glob("*.txt"))
+    text = " ".join(file.read_text(encoding="utf-8") for file in files)
+    return frozenset(map(stem, set(re.findall(r"[a-z]{3,}", text.lower()))))
 
 
 @cache

@@ -2,19 +2,22 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from museagent.agent.language.spelling import digits, stem
 
 _SPELLINGS = {"metre": "meter", "stave": "staff", "staves": "staff", "colour": "color", "centre": "center"}
-_SYMBOLS = str.maketrans({"ß": "ss", "♭": " flat ", "♯": " sharp ", "♮": " natural ", "–": " ", "°": " circle "})
+_SYMBOLS = str.maketrans(
+    {"ß": "ss", "♭": " flat ", "♯": " sharp ", "♮": " natural ", "–": " ", "°": " circle "}
+    | {"<": " lessthan ", ">": " greaterthan "}
+)
 _WORD = re.compile(r"\d+/\d+|[a-z0-9]+")
 
 
 def plain_words(text: str) -> list[str]:
     """In lower case and the singular, without accents, in American spelling."""
-    text = re.sub(r"\b[A-D](?:[-–][A-D]){2,}\b", lambda found: re.sub(r"\W", "", found[0]), text)  # A-B-A
+    text = re.sub(r"\b[A-D](?:[-– ][A-D]){2,}\b", lambda found: re.sub(r"\W", "", found[0]), text)  # A-B-A
     text = text.translate(_SYMBOLS).lower().replace("a(n)", "a")
     text = re.sub(r"\b(off|down|up|back)[- ](?=beats?\b)|\b(note)[- ](?=heads?\b)", r"\1\2", text)
     if not text.isascii():
@@ -22,7 +25,8 @@ def plain_words(text: str) -> list[str]:
     return [_plain(word) for word in _WORD.findall(text.replace("'s ", " "))]
 
 
-def ideas(text: str) -> list[str]:
+@lru_cache(maxsize=8192)
+def ideas(text: str) -> tuple[str, ...]:
     """The words that carry meaning, with synonyms and inflections merged."""
     words, found, start = [_stem(word) for word in plain_words(_chord_order(text))], [], 0
     table = _synonyms()
@@ -30,14 +34,14 @@ def ideas(text: str) -> list[str]:
         size = next((n for n in (4, 3, 2) if tuple(words[start : start + n]) in table), 1)
         found += table.get(tuple(words[start : start + size]), [words[start]])
         start += size
-    return found
+    return tuple(found)
 
 
 def _chord_order(text: str) -> str:
     """Make one word of "V–I", of "dominant to tonic" and of "A-B-A", whose order is their meaning."""
     numerals = {"tonic": "I", "supertonic": "II", "subdominant": "IV", "dominant": "V", "submediant": "VI"}
     named = (
-        rf"\b({'|'.join(numerals)})(?: chord)?(?: \(\w+\))?(?: to "
+        rf"\b({'|'.join(numerals)})(?: chord)?(?: \(\w+\))?(?: (?:\w+ing |moves |goes )?to "
         rf"| ?[-–] ?| followed by )(?:the |an? )?({'|'.join(numerals)})\b"
     )
     text = re.sub(named, lambda found: f"{numerals[found[1].lower()]}-{numerals[found[2].lower()]}", text, flags=re.I)

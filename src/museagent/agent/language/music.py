@@ -9,6 +9,7 @@ from museagent.agent.language.terms import Interval, NoteName, NoteValue, Term, 
 
 _ALTER = r"(?:##|bb|#|b|x(?![a-z])|(?i:[- ]?(?:double[- ])?(?:sharp|flat)|[- ]?natural(?! minor)))"
 _NOTE = rf"(?<![\w#'^=])([A-Ga-g])({_ALTER})?"
+_BESIDE_MIDDLE_C = rf"{_NOTE} (?:just )?(?:above|below) $"
 _QUALITIES = {
     "half-diminished 7": r"(?i:half[- ]diminished(?: 7(?:th)?)?)|ø7?|m7\(?b5\)?",
     "diminished 7": r"(?i:(?:fully[- ])?diminished 7(?:th)?|dim ?7)|[°o]7",
@@ -142,7 +143,7 @@ EARLY: tuple[Rule, ...] = (
         lambda m: Term("subject", "chromatic note"),
     ),
     rule(
-        r"\bwritten for(?= (?:the |my )?(?:piano )?(?:left|right|[lr]\.?h\b))(?<!it written for)"
+        r"\bwritten for(?= (?:the |my )?(?:piano(?:'s)? |pianist )?(?:left|right|[lr]\.?h\b))(?<!it written for)"
         r"|(?:(?<=\bto )|(?<=\bI )|(?<=\bwe )|(?<=will ))pick(?:ing)? (?:it )?up(?: again)?(?= (?:from|at|in) )"
         r"|\b(?:taking|with|considering) (?:all|both) (?:of )?(?:the )?(?:parts|hands|staves|voices)(?: together)?,",
         lambda m: Term("filler", "_"),
@@ -156,6 +157,10 @@ EARLY: tuple[Rule, ...] = (
     rule(r"\b(\d{1,2})[- ](2|4|8|16) (?:time|meter|metre)\b", lambda m: Term("meter", (int(m[1]), int(m[2])))),
     rule(r"\bcut(?: common)? time\b|\bcut common\b|\balla breve\b|\bC\|", lambda m: Term("meter", (2, 2))),
     rule(r"(?<=\bthe )\d{1,2}(?= (?:notes|pitches)\b)", lambda m: Term("aside", "")),
+    rule(
+        r"(?:(?<=what )|(?<=which )|(?<=\bmy )|(?<=\bof )|(?<=\ba ))piano(?! (?:mark|dyn|part|piece|solo|sign))",
+        lambda m: Term("subject", "piano"),
+    ),
     rule(r"\bwaltz time\b", lambda m: Term("meter", (3, 4))),
     rule(r"\bcommon time\b(?! sig)", lambda m: Term("meter", (4, 4))),
     rule(r"\b([GFC])[- ]clefs?\b", lambda m: Term("clef", {"G": "treble", "F": "bass", "C": "C"}[m[1].upper()])),
@@ -193,8 +198,8 @@ MUSIC: tuple[Rule, ...] = (
     ),
     rule(r"\b([PMm])(\d{1,2})\b", _short_interval, cased=True),
     rule(
-        r"\bmiddle[- ]C\b(?<!above middle C)(?<!below middle C)(?![-# ]?(?:sharp|#))",
-        lambda m: Term("pitch", NoteName("C", 0, 4)),
+        r"\bmiddle[- ]C\b(?![-# ]?(?:sharp|#))",
+        lambda m: None if re.search(_BESIDE_MIDDLE_C, m.string[: m.start()]) else Term("pitch", NoteName("C", 0, 4)),
     ),
     rule(rf"{_NOTE}[- ]?({_QUALITY})(?:/([A-Ga-g])([#b])?)?(?![\w])", _tonality, cased=True),
     rule(
@@ -216,8 +221,8 @@ MUSIC: tuple[Rule, ...] = (
     ),
     rule(rf"\b({NTH}) (\d{{1,2}})\b(?! times)", lambda m: Term("several", int(m[2]) * (1 if nth(m[1]) > 0 else -1))),
     rule(
-        rf"\b({NTH})(?:(?<=[dh])s)?\b(?!(?<=last)(?: for"
-        r"|[ ?.!]*$)(?<!the last)(?<!and last)(?<!to last))(?! (?:bar ?line|double|take|attempt|recording))",
+        rf"\b({NTH})(?:(?<=[dh])s)?\b(?!(?<=last)(?<!the last)(?<!and last)(?<!to last)(?<!comes last)(?: for"
+        r"|[ ?.!]*$))(?! (?:bar ?line|double|take|attempt|recording))",
         lambda m: Term("ordinal", nth(m[1])),
     ),
     rule(

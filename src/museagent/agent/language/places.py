@@ -59,6 +59,15 @@ def _instrument(found: re.Match[str]) -> Term:
     return Term("part", f"{name} {number}" if number else name)
 
 
+def _bare_hand(found: re.Match[str]) -> Term | None:
+    """ "The left" is a hand at the end of a phrase, or beside the other hand; "the right note" is none."""
+    beside_another = re.search("[\ue000-\uf8ff].* (?:than|or|and|as) $", found.string[: found.start()])
+    names_a_thing = re.match(r" (?:note|pitch|key|tempo|speed|rhythm|time|way)", found.string[found.end() :])
+    return (
+        Term("hand", found[1].lower()) if found["alone"] is not None or (beside_another and not names_a_thing) else None
+    )
+
+
 _LIST = (
     rf"{_NUMBER}(?: ?(?:{_TO}|and|&|or|,(?= ?\d+ ?(?:,|and|&|-))|, and) ?(?:{_BAR} ?)?{_NUMBER}(?! (?:notes|beats"
     r"|times)))*"
@@ -76,7 +85,7 @@ PLACES: tuple[Rule, ...] = (
     ),
     rule(
         r"\b(?:beats?|(?:(?<=on )|(?<=at )|(?<=\d, ))count) (\d{1,2}(?:\.\d+)?)\b"
-        r"(?![/ ]?\d|\s*(?:and|to|-) ?(?:beat )?\d)",
+        r"(?![/ ]?\d|\s*(?:and|to|-) ?\d)",
         lambda m: Term("beat", float(m[1])),
     ),
     rule(rf"(?P<between>\bbetween )?(?<![\w/.-])(?<!per )(?<!\ba )(?<!each ){_BAR} ?(?P<list>{_LIST})", _numbered),
@@ -107,9 +116,13 @@ PLACES: tuple[Rule, ...] = (
         lambda m: Term("relative", -1),
     ),
     rule(
-        r"(?<!one of )\b(?:this|that|these|those|the same) (?:same )?(?:bar|measure)s?\b"
+        r"\b(?:this|that|(?<!of )these|(?<!of )those|the same) (?:same )?(?:bar|measure)s?\b"
         r"|(?<!\bis )(?<!\bare )(?<!\bwere )(?<!\bwas )\bthere(?=[ ?.!]*$)",
         lambda m: Term("relative", 0),
+    ),
+    rule(
+        r"\b(\d) (?:bars|measures) (?:(later|on)|earlier|back)\b",
+        lambda m: Term("relative", int(m[1]) * (1 if m[2] else -1)),
     ),
     rule(rf"\b({NTH}) beat\b", lambda m: Term("beat", float(nth(m[1])))),
     rule(r"\bdown-? ?beat\b", lambda m: Term("beat", 1.0)),
@@ -123,8 +136,11 @@ PLACES: tuple[Rule, ...] = (
     ),
     rule(r"\b(left|right)[- ]?hand(?:ed)?(?: part| staff| stave)?\b", lambda m: Term("hand", m[1].lower())),
     rule(r"\b([lr])\.?h\b\.?", lambda m: Term("hand", "left" if m[1] in "lL" else "right")),
-    rule(r"\b(?:the|my) (left|right)(?=[ ?.!]*$| or\b| and\b| in\b| plays?\b)", lambda m: Term("hand", m[1].lower())),
-    rule(rf"\b(?:({_UPPER})|{_LOWER}) (?:piano )?(?:{_STAFF}|clef)\b", lambda m: Term("staff", 1 if m[1] else -1)),
+    rule(
+        r"\b(?:the|my|her|his) (left|right)\b(?P<alone>(?=[ ?.!]*$|,| (?:or|and|in|on|at|plays?|has)\b))?", _bare_hand
+    ),
+    rule(rf"\b(?:({_UPPER})|{_LOWER}) piano {_STAFF}\b", lambda m: Term("hand", "right" if m[1] else "left")),
+    rule(rf"\b(?:({_UPPER})|{_LOWER}) (?:{_STAFF}|clef)\b", lambda m: Term("staff", 1 if m[1] else -1)),
     rule(rf"\b({NTH}) {_STAFF}\b|\b{_STAFF} (\d{{1,2}})\b", lambda m: Term("staff", nth(m[1] or m[2]))),
     rule(
         rf"\b(treble|bass)(?:[- ]clef)? (?:{_STAFF}|register)\b|\b(?:the )?(treble)\b(?![- ]clef| sta| reg| and| or"
@@ -147,7 +163,7 @@ PLACES: tuple[Rule, ...] = (
     rule(
         r"\b(?:the|for|solo|with|(?<=voice )and|(?<=[\ue000-\uf8ff] )and) (?:piano(?:forte)?"
         r"|keyboard)\b(?! (?:mark|dynamic|sign))(?: part| accompaniment)?"
-        rf"|\bpiano (?:piece|solo|music|part|accompaniment|{_STAFF})",
+        rf"|\bpiano (?:piece|solo|music|part|accompaniment|intro\w*|postlude|{_STAFF})",
         lambda m: Term("part", "piano"),
     ),
     rule(

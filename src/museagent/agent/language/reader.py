@@ -39,6 +39,10 @@ _ASIDES: tuple[Rule, ...] = (
         r"|american) (?:terms|names))",
         lambda m: Term("aside", m[0].lower()),
     ),
+    rule(
+        r"(?<=, )[\w -]{3,24} (?:included|excluded|aside)\b",
+        lambda m: Term("aside", " ".join(m[0].lower().split()[::-1])),
+    ),
     rule(_QUOTED, lambda m: _quote(m[1] or m[2])),
 )
 
@@ -52,7 +56,9 @@ def read_terms(text: str, *, terse: bool = False) -> tuple[Term, ...]:
         text = _apply(_ASIDES, text, found)
     text = _apply((*EARLY, *PLACES, *(TERSE if terse else ()), *MUSIC), digits(text), found)
     terms: list[Term] = []
-    for marker, run in re.findall(r"([\ue000-\uf8ff])|([^\ue000-\uf8ff,;:.?!()]+)", text):
+    for marker, stop, run in re.findall(r"([\ue000-\uf8ff])|([,;:.?!])|([^\ue000-\uf8ff,;:.?!()]+)", text):
+        if stop:
+            terms.append(Term("filler", "_", ","))
         terms += [found[ord(marker) - _FIRST_MARKER]] if marker else look_up(re.findall(r"[^\W_]+", run))
     return tuple(terms)
 

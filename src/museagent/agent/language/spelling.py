@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 _SIGNS = str.maketrans(
     {"♯": "#", "♭": "b", "𝄪": "##", "𝄫": "bb", "♮": " natural ", "–": "-", "—": " - ", "−": "-", "‑": "-", "→": " - "}
@@ -28,6 +28,24 @@ _NUMBER = re.compile(
     re.I,
 )
 _PRONOUN = re.compile(r"\b(?:which|this|that|the|last|next|previous|each|any|every|first|other|\w+est) $", re.I)
+_SMALL_SLIPS = (
+    (
+        re.compile(
+            r"(?<=\w\w\wer) then\b(?<!after then)(?<!other then)(?<!number then)|(?<=more) then|(?<=less) then", re.I
+        ),
+        " than",
+    ),
+    (re.compile(r"\bsame like\b", re.I), "same as"),
+    (re.compile(r"\bwants? to say\b", re.I), "means"),
+    (re.compile(r"(?<=\w )r(?= \w)"), "are"),
+    (re.compile(r"\bu(?= \w)"), "you"),
+    (re.compile(r"\b(?:meny|mny|manny)\b", re.I), "many"),
+    (re.compile(r"\b(?:dose|duz|dos)\b", re.I), "does"),
+    (re.compile(r"(?<=\bis )(?:ther|their|thier)\b|(?<=\bare )(?:ther|their|thier)\b", re.I), "there"),
+    (re.compile(r"^(?:were|wher|wear)(?= (?:is|does|do|are|did)\b)|(?<=\ba bar )were\b", re.I), "where"),
+    (re.compile(r"\b(?:wat|wot|wht|wut)(?=s?\b)", re.I), "what"),
+    (re.compile(r"\b(?:wich|whch|witch)\b", re.I), "which"),
+)
 _CONTRACTIONS = (
     (re.compile(r"\b(what|where|who|how|there|that|it|which)'?s\b(?<!\bits)", re.I), r"\1 is"),
     (re.compile(r"\b(is|are|does|do|did|was|were|has|have)n'?t\b", re.I), r"\1 not"),
@@ -44,12 +62,24 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
+def with_words_mended(text: str) -> str:
+    """Small words as they are meant: these are too short, or too like other words, to be mended by their letters."""
+    for pattern, replacement in _SMALL_SLIPS:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def bare(text: str) -> str:
+    """Only its letters and digits, for comparing words that are printed with words that are typed."""
+    return "".join(char for char in tidy(text).casefold() if char.isalnum())
+
+
 def digits(text: str) -> str:
     """ "twenty-one" as 21, and "third" as 3rd. "Which one" keeps its pronoun, and "ten seconds" its unit."""
 
     def convert(found: re.Match[str]) -> str:
         tens, word, plural = (found[1] or "").lower(), found[2].lower(), found[3]
-        if not tens and word == "one" and (plural or _PRONOUN.search(text, 0, found.start())):
+        if not tens and word == "one" and (plural or _is_pronoun(text[: found.start()], text[found.end() :])):
             return found[0]
         if not tens and word == "second" and plural:
             return found[0]
@@ -59,6 +89,14 @@ def digits(text: str) -> str:
 
     text = _NUMBER.sub(convert, text)
     return re.sub(r"\bnotes (\d+) and (\d+)\b", r"the \1th and \2th notes", text)
+
+
+def _is_pronoun(before: str, after: str) -> bool:
+    """Whether this "one" stands for a noun, as in "which one" and "the minor one"."""
+    described = re.search(
+        r"\b(?:the|an?) (?!bar |measure |beat |page |line |number |voice |finger |note )\w+ $", before, re.I
+    )
+    return bool(_PRONOUN.search(before) or (described and re.match(r" *(?:[,.?!:;]|$|is\b|has\b)", after)))
 
 
 def stem(word: str) -> str:
@@ -72,16 +110,34 @@ def stem(word: str) -> str:
     return re.sub(r"(?<=....)e$", "", word)
 
 
-def mend(text: str, vocabulary: frozenset[str], known: Callable[[str], bool]) -> str:
-    """Replace each unknown word that is one slip of the fingers away from a word of `vocabulary`."""
+def mend(
+    text: str, vocabulary: frozenset[str], known: Callable[[str], bool], terms: Callable[[], Collection[str]]
+) -> str:
+    """Replace each unknown word that is a slip of the fingers away from a word of `vocabulary`.
+
+    Musical `terms` are spelled by ear, and so may be further off: "minum", "dimished".
+    """
 
     def nearest(found: re.Match[str]) -> str:
         word = found[0].lower()
         if known(word) or (found[0][0].isupper() and found.start()):
             return found[0]
-        return next((guess for guess in _slips(word) if guess in vocabulary), found[0])
+        return (
+            next((guess for guess in _slips(word) if guess in vocabulary), None) or _by_ear(word, terms()) or found[0]
+        )
 
     return re.sub(r"(?<![\"\w])[A-Za-z]{3,20}\b(?!\")", nearest, text)
+
+
+def _by_ear(word: str, terms: Collection[str]) -> str | None:
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    if len(word) < 5:
+        return None
+    alike = [term for term in terms if term[0] == word[0]]
+    found = process.extractOne(word, alike, scorer=OSA.distance, score_cutoff=1 if len(word) < 8 else 2)
+    return found[0] if found else None
 
 
 def _slips(word: str) -> list[str]:

@@ -108,7 +108,7 @@ class ModelController:
             except CannotAnswer as error:
                 return exchange.report(str(error))
             exchange.tools.append(tool.name)
-            exchange.focus = Focus(tool.name, {k: v for k, v in arguments.items() if k != "where"}, scope, scope.bars)
+            exchange.focus = Focus(tool.name, scope, scope.bars, subject=answer.subject)
             return exchange.report(with_caveat(answer.text, answer.evidence), answer.evidence, estimate=answer.estimate)
 
         return pydantic_ai.Tool.from_schema(run, tool.name, tool.description, json_schema(tool), sequential=True)

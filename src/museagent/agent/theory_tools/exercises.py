@@ -63,6 +63,7 @@ def _meter_in(text: str) -> Meter | None:
     "What is the time signature?",
     "Add the correct time signature to this melody.",
     "Which meter is implied by the rhythm?",
+    about=r"time|met(?:er|re)",
 )
 def infer_meter(passage: Passage, choices: Choices = None) -> Answer:
     """The meter of bars that have no time signature, from their lengths and grouping."""
@@ -228,10 +229,16 @@ def complete_chord(
     "Do all the bars add up?",
     "Which bar has the wrong number of beats?",
     "Is any bar too short or too long for the time signature?",
+    about=r"(?:beats?|crotchet|quaver|quarter|eighth) (?:too )?(?:short|long|missing)|too (?:many|few) beats|"
+    r"(?:bar|measure)\b.{0,40} too (?:short|long)|adds? up|"
+    r"(?:wrong|right|correct) number of beats|overfull|complete the (?:last )?(?:bar|measure)",
 )
 def complete_bar(
     passage: Passage,
-    all_right: Annotated[bool, Slot("Ask whether all bars are full.", lambda q: q.says("add up") or None)] = False,
+    all_right: Annotated[
+        bool, Slot("Ask whether all bars are full.", lambda q: q.says("add up") and q.is_polar)
+    ] = False,
+    locate: Annotated[bool, Slot("", lambda q: not q.has("count", "rhythm", "rest", "note"))] = False,
 ) -> Answer:
     """Bars whose notes do not add up to the meter, and by how much."""
     gaps: dict[int, Fraction] = {}
@@ -263,4 +270,9 @@ def complete_bar(
     )
     numbers = frozenset(bars[n].number for n in gaps)
     text = listed(items, limit=12)
-    return Answer(f"{text[0].upper()}{text[1:]}.", False if all_right else numbers, passage.evidence(gaps), also)
+    return Answer(
+        f"{text[0].upper()}{text[1:]}.",
+        False if all_right else min(numbers) if len(numbers) == 1 and locate else numbers,
+        passage.evidence(gaps),
+        also,
+    )

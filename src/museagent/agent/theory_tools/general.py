@@ -1,10 +1,11 @@
 """Tools for theory with no file: one computes, the other quotes the knowledge base."""
 
 import re
+from fractions import Fraction
 from functools import lru_cache
 
 from museagent.agent.answer import Answer, WrongTool
-from museagent.agent.knowledge import named_in, search
+from museagent.agent.knowledge import choosing, named_in, ranking, search
 from museagent.agent.question import Question
 from museagent.agent.theory_tools.calculator.mentions import read
 from museagent.agent.theory_tools.calculator.solving import CALCULATIONS, solve
@@ -12,7 +13,7 @@ from museagent.agent.theory_tools.exercises import option_score, pitches_in
 from museagent.agent.tool import Choices, Wording, tool
 from museagent.theory.tones import Tone, spell
 
-_SURE, _LIKELY, _POSSIBLE = 1.0, 0.97, 0.57
+_SURE, _LIKELY, _WITH_MUSIC, _POSSIBLE = 1.0, 0.97, 0.9, 0.57
 _ABOUT_THE_SCORE = re.compile(
     r"\b(?:bars?|measures?|mm?\.|page) ?\d|\b(?:this|the|my|that|attached)"
     r" (?:piece|score|song|music|take|recording|excerpt)\b"
@@ -20,7 +21,9 @@ _ABOUT_THE_SCORE = re.compile(
     re.I,
 )
 _ASKS_MEANING = re.compile(
-    r"\bmeans?\b|\bmeaning\b|\bdefin|\bstands? for\b|\bwhat(?: is|'s) an? |\bdifference between\b|\bin general\b", re.I
+    r"(?<!\bI )\bmeans?\b|\bmeaning\b|\bdefin|\bstands? for\b|\bwhat(?: is|'s) an? |"
+    r"\bdifference between\b|\bin general\b",
+    re.I,
 )
 _LACKS_ITS_SCORE = re.compile(
     r"what(?: is|'s| are) the (?:\w+ )?(?:key|signature|tempo|met(?:er|re)|clef|range"
@@ -33,6 +36,8 @@ _FRAGMENT = re.compile(
     r"|(?:the )?(?:notes|chords|triads|sharps|flats) (?:in|on)\b(?!.*\b(?:is|are|include)\b)",
     re.I,
 )
+_CLAIM = re.compile(r"[^.,:;]+ (?:is|are|has|have) [^.,:;]*\w{2}(?<!called)(?<!\bthe)(?<!\bas)(?<!\bof)\?")
+_NEGATED_ASK = re.compile(r"\b(?:which|what)\b[^:.\"“]*(?:\bnot\b|n't\b)(?<!do not)(?<!that is not)|\bexcept\b", re.I)
 _NEGATION = re.compile(r"\b(?:not|except)\b|n't\b", re.I)
 
 
@@ -42,14 +47,21 @@ def _asked(question: str, choices: list[str] | tuple[str, ...] | None) -> Questi
 
 def _wants_verdict(question: Question) -> bool:
     """Not so for "is it major or minor?", nor for "a song is raised by a tone; new key?"."""
-    if question.choices:
-        return question.is_polar
+    if len(question.choices) > 2 and question.truths.count(True) + question.truths.count(False) > 2:
+        return False  # "Yes, until the barline" and "Yes, for the whole piece" differ in what follows
+    if question.choices or question.offers_alternatives:
+        return question.is_polar and not question.offers_alternatives
     asks_which = question.says(r"(?<!true )(?<!yes )or(?! not| flats| sharps)|how many|and (?:which|what)")
     return (
         question.is_polar
         and not asks_which
         and not _FRAGMENT.match(question.text)
-        and (question.is_inverted or not question.text.endswith("?") or question.says("true|right|correct"))
+        and (
+            question.is_inverted
+            or not question.text.endswith("?")
+            or question.says("true|right|correct")
+            or _CLAIM.fullmatch(question.text)
+        )
     )
 
 
@@ -59,58 +71,91 @@ def _computed(question: Question) -> Answer | None:
         spell(map(Tone.of, pitches_in(score))) if (score := option_score(choice)) else choice
         for choice in question.choices
     )
-    if (solution := solve(question.text, options, polar=_wants_verdict(question))) is None:
+    solution = solve(question.text, options, polar=_wants_verdict(question))
+    if solution is None or (
+        not solution.strict and _quoted(question) and not _has_operands(question, with_choices=True)
+    ):
         return None
     fact = solution.fact
     if solution.truth is not None:
         return Answer(fact.text, solution.truth)
-    if question.is_polar and not question.says("or"):  # no claim was made, so leave none to be checked
+    if (
+        question.is_inverted and not question.says("or") and not options
+    ):  # no claim was made, so leave none to be checked
         return Answer(fact.text, also=fact.values)
     if options and solution.choice is None:
         return None
-    return Answer(fact.text, fact.values[0], also=fact.values[1:], choice=solution.choice)
+    return Answer(
+        fact.text, _plain(fact.values[0]), also=fact.values[1:], choice=solution.choice, subject=fact.values[0]
+    )
 
 
-def _has_operands(question: Question) -> bool:
+def _plain(value: str) -> object:
+    """A count as a number, as other tools give it."""
+    if not (found := re.fullmatch(r"(\d+(?:\.\d+)?)(?: (\d+/[1-9]\d*))?", value)):
+        return value
+    number = Fraction(found[1]) + Fraction(found[2] or 0)
+    return int(number) if number.denominator == 1 else float(number)
+
+
+def _has_operands(question: Question, *, with_choices: bool = False) -> bool:
     """Whether it names particular notes or keys, so that no general entry would be its answer."""
     reading = read(question.text)
     names = (reading.text[m.start : m.end] for m in reading.mentions if m.kind in ("named", "note"))
-    if {"meter", "value"} <= {m.kind for m in reading.mentions}:  # a sum to be done
-        return True
-    particular = [name for name in names if name != "f" and "middle" not in name.lower()]
+    kinds = [mention.kind for mention in reading.mentions]
+    if {"meter", "value"} <= set(kinds) or {"position", "clef"} <= set(kinds) or kinds.count("value") > 2:
+        return not question.choices or with_choices  # a sum to be done
+    particular = [name for name in names if name not in ("f", "A") and "middle" not in name.lower()]
     return (
-        not question.choices
+        (with_choices or not question.choices)
         and bool(particular)
-        and not question.says(r"D\. ?[CS]|G\. ?P|[A-D][- ][A-D][- ][A-D]|sul|[CFG][- ]clef|German|tun\w+|440")
+        and not question.says(
+            r"D\. ?[CS]|G\. ?P|[A-D][- ][A-D][- ][A-D]|sul|[CFG][- ]clef|German|tun\w+|440|stands? for|"
+            r"(?:big|letter|symbol) C|[A-G]/[A-G]"
+        )
         and not question.says(r"C with an? (?:\w+ )?(?:line|stroke|slash)")
     )
+
+
+def _offers_notes(question: Question) -> bool:
+    """Options that are pairs of notes or keys are for computing, not for looking up."""
+    readings = [read(choice, terse=True) for choice in question.choices]
+    named = [sum(mention.kind in ("named", "note") for mention in each.mentions) for each in readings]
+    return bool(named) and set(named) == {2} and not question.says(r"tun\w+|strings?|clefs?|form")
 
 
 @lru_cache(maxsize=8)
 def _quoted(question: Question) -> Answer | None:
     text, truth = question.text, None
-    if _has_operands(question):
+    if _has_operands(question) or _offers_notes(question):
         return None
     if _wants_verdict(question):
-        finding, truth = search.check_order(text) or search.check(text) or (None, None)
+        finding, truth = ranking.check_order(text) or search.check(text) or (None, None)
     elif question.choices:
-        finding = search.choose(_NEGATION.sub("", text), question.choices, negated=bool(_NEGATION.search(text)))
-        finding = search.compare(text, question.choices) or finding
+        negated = bool(_NEGATED_ASK.search(text))
+        finding = choosing.choose(_NEGATION.sub("", text) if negated else text, question.choices, negated=negated)
+        finding = ranking.compare(text, question.choices) or finding
     else:
-        finding = search.compare(text, ()) or search.look_up(text)
+        finding = ranking.compare(text, ()) or search.look_up(text)
     if finding is None:
         return None
     first = finding.entries[0]
     names = ", ".join(entry.name for entry in finding.entries)
-    value = truth if question.is_polar else first.meanings[0] if finding.by_name else first.name
+    value = (
+        truth if question.is_polar and not question.choices else first.meanings[0] if finding.by_name else first.name
+    )
     quoted = f"{' '.join(map(str, finding.entries))} [Glossary: {names}]"
     return Answer(quoted, value, choice=finding.choice, source=names)
+
+
+def _may_mean_the_score(question: Question) -> bool:
+    return question.points_at_music or question.is_polar or question.has("where") or question.says("this|it|here")
 
 
 def _can_compute(question: Question, has_music: bool) -> float:
     if question.abc or (_ABOUT_THE_SCORE.search(question.text) and has_music) or _computed(question) is None:
         return 0.0
-    return _SURE if not has_music else _POSSIBLE if question.points_at_music or question.is_polar else _LIKELY - 0.2
+    return _SURE if not has_music else _POSSIBLE if _may_mean_the_score(question) else _WITH_MUSIC
 
 
 def _can_quote(question: Question, has_music: bool) -> float:

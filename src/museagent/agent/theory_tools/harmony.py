@@ -1,39 +1,48 @@
-"""Tools for the chords of a score: what they are, where one occurs, and how it is voiced."""
+"""Tools for the chords of a score: what they are, and where one occurs."""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from fractions import Fraction
+from typing import Annotated
 
-from museagent.agent.answer import Answer, CannotAnswer, WrongTool
-from museagent.agent.passage import Passage
-from museagent.agent.phrasing import listed, sentence
+from museagent.agent.answer import Answer, WrongTool
+from museagent.agent.passage import Passage, select
+from museagent.agent.phrasing import listed, ordinal
 from museagent.agent.question import Question
 from museagent.agent.theory_tools.calculator.mentions import read
 from museagent.agent.theory_tools.shared import analysed, bars_at, harmonies_of, home_key, number_at
+from museagent.agent.theory_tools.tonality import parse_key
 from museagent.agent.tool import Choices, Slot, tool
 from museagent.agent.tools.slots import pick
 from museagent.score import Moment, Pitch
 from museagent.theory.chords import POSITIONS, QUALITIES, ChordName, name_pitches
 from museagent.theory.harmony import Harmony, harmony_at
 from museagent.theory.keys import Tonality
-from museagent.theory.numerals import ROMANS, british, chord_of, numeral_of, printed
+from museagent.theory.numerals import ROMANS, british, chord_of, diatonic_chord, numeral_of, printed
 from museagent.theory.scales import DEGREE_NAMES
 from museagent.theory.tones import Tone, spell
 
 MAX_CHORDS_LISTED = 32
+_IN_A_KEY = re.compile(
+    r"\b(?:[Ii]n (?:the key of )?|key (?:as|is|to be) )([A-G](?:[#♯b♭]|[- ]sharp|[- ]flat)? (?:major|"
+    r"minor))\b(?! chord| triad)"
+)
+_BY_NAME = {"bII": "Neapolitan sixth", "N": "Neapolitan sixth", "Cad": "cadential six-four"}
 _NTH = {"1st": 1, "2nd": 2, "3rd": 3, "4th": 4, "last": -1, "final": -1, "opening": 1, "closing": -1}
 
 
 def _chord_named(question: Question) -> str | None:
     """A symbol, a numeral or a bare quality."""
-    for mention in read(question.text.split("(")[0] + " chord").mentions:
+    for mention in read(_IN_A_KEY.sub("", question.text).split("(")[0] + " chord").mentions:
         match mention.kind, mention.value:
             case "named", named if named.kind in QUALITIES:
                 return ChordName(named.tone, named.kind, named.bass).symbol
             case "numeral", numeral:
                 return numeral
-            case "degree", (number, name) if name:
+            case "degree", (number, name) if name and not question.offers_alternatives:
                 return ROMANS[number - 1]
             case "kind", "dominant seventh" if not question.says("any"):
                 return mention.value
@@ -42,6 +51,11 @@ def _chord_named(question: Question) -> str | None:
             case "note", note if question.says(r"(?-i:[A-G])\S* (?:chord|triad)"):
                 return str(note.tone)
     return None
+
+
+def _key_named(question: Question) -> str | None:
+    named = (found := _IN_A_KEY.search(question.text)) and read(found[1]).mentions
+    return f"{named[0].value.tone} {named[0].value.kind}" if named else None
 
 
 def _inversions(question: Question) -> list[int] | None:
@@ -67,7 +81,7 @@ class _Sounding:
     pitches: tuple[Pitch, ...]  # from the bottom
 
 
-def _soundings(passage: Passage) -> list[_Sounding]:
+def soundings_of(passage: Passage) -> list[_Sounding]:
     """What sounds at each onset of the passage."""
     found = []
     by_bar: dict[int, list] = {}
@@ -83,7 +97,7 @@ def _soundings(passage: Passage) -> list[_Sounding]:
     return found
 
 
-def _matches(wanted: str, chord: ChordName, key: Tonality) -> bool:
+def is_chord(wanted: str, chord: ChordName, key: Tonality) -> bool:
     if wanted in QUALITIES:
         return chord.quality == wanted
     try:
@@ -107,12 +121,30 @@ def _described(harmony: Harmony) -> str:
     return f"{harmony.chord}{position} ({harmony.chord.symbol}), {printed(harmony.numeral)} in {harmony.key}"
 
 
-def _one_chord(passage: Passage, harmony: Harmony, *, certain: bool) -> Answer:
+def _diatonic_with(pitches: set[Pitch], key: Tonality, passage: Passage) -> ChordName | None:
+    """For one or two notes that the estimated chord lacks, a triad of the key signature that has them."""
+    tones = {Tone.of(pitch) for pitch in pitches}
+    if not tones or any(tones <= set(harmony.chord.tones) for harmony in harmonies_of(passage)[:1]):
+        return None
+    major = Tonality.of_signature(key.fifths)
+    triads = [chord for degree in range(1, 8) if tones <= set((chord := diatonic_chord(major, degree)).tones)]
+    return next((chord for chord in triads if chord.root in tones), None)
+
+
+def _one_chord(passage: Passage, harmony: Harmony, *, certain: bool, nth: int | None = None) -> Answer:
     chord, key = harmony.chord, harmony.key
     plain = chord.over(chord.root)
     text = f"The chord in {passage.label} {'is' if certain else 'seems to be'} {_described(harmony)}"
-    text += f". Its function there is probably {harmony.function}."
-    also: tuple[str, ...] = (chord.symbol, harmony.numeral, numeral_of(plain, key), british(chord, key), chord.position)
+    text += f": {spell(chord.from_bass)}. Its function there is probably {harmony.function}."
+    also: tuple[str, ...] = (
+        chord.symbol,
+        harmony.numeral,
+        numeral_of(chord, key),
+        numeral_of(plain, key),
+        british(chord, key),
+        chord.position,
+    )
+    also += tuple(name for start, name in _BY_NAME.items() if harmony.numeral.startswith(start))
     also += (harmony.function, DEGREE_NAMES[harmony.degree - 1], chord.quality)
     return Answer(
         text,
@@ -120,6 +152,7 @@ def _one_chord(passage: Passage, harmony: Harmony, *, certain: bool) -> Answer:
         passage.evidence([max(harmony.start.bar_index, passage.bar_indices[0])]),
         also,
         estimate=not certain,
+        subject=f"the {ordinal(nth) + ' ' if nth else ''}chord in {passage.label}",
     )
 
 
@@ -146,25 +179,71 @@ def _one_chord(passage: Passage, harmony: Harmony, *, certain: bool) -> Answer:
     "Which chords are implied by the melody?",
     "Select the correct chord name based on the following music sheet.",
     "Name this chord.",
+    about=r"chords?|harmon\w+|triads?|numerals?|inversion|(?:which|what) position|progression|figured|"
+    r"(?:you|i|we) figure|sonority|"
+    r"(?-i:(?:[IV]+|[iv]{2,3}|v)[°o]?(?:\d/?\d?|[bc])?$)",
 )
-def chords(passage: Passage, nth: Nth = None, chord: Annotated[str | None, ChordSlot] = None) -> Answer:
+def chords(
+    passage: Passage,
+    nth: Nth = None,
+    chord: Annotated[str | None, ChordSlot] = None,
+    key: Annotated[str | None, Slot("The key for numerals, if not the estimated one.", _key_named)] = None,
+    choices: Choices = None,
+) -> Answer:
     """The estimated chords, with inversions, Roman numerals and functions."""
-    harmonies, soundings = harmonies_of(passage), _soundings(passage)
+    harmonies, soundings = harmonies_of(passage), soundings_of(passage)
+    if given := parse_key(key or ""):
+        harmonies = [replace(harmony, key=given) for harmony in harmonies]
+    answer = _chords(passage, harmonies, soundings, nth, chord)
+    return replace(answer, near=_by_fit(passage, harmonies[-1 if nth == -1 else 0], choices or ()))
+
+
+def _by_fit(passage: Passage, harmony: Harmony, options: Sequence[str]) -> tuple[str, ...]:
+    """Options that name chords, by how well they fit the notes from the beat that was asked about onward."""
+    start = max(harmony.start, Moment(passage.bar_indices[0], passage.onset_in(passage.bar_indices[0]) or Fraction(0)))
+    whole = soundings_of(select(passage.sheet, replace(passage.scope, beat=None)))
+    during = [sounding for sounding in whole if start <= sounding.moment < harmony.end] or soundings_of(passage)
+    weights = Counter(pitch.midi % 12 for n, each in enumerate(during) for pitch in each.pitches * (2 if n == 0 else 1))
+    fits = {}
+    for option in options:
+        if tones := _tones_of(option, harmony.key):
+            heard = sum(weights[tone] for tone in tones) / (weights.total() or 1)
+            fits[option] = heard - 0.15 * sum(not weights[tone] for tone in tones) - 0.02 * len(tones)
+    return tuple(sorted(fits, key=fits.__getitem__, reverse=True))
+
+
+def _tones_of(option: str, key: Tonality) -> set[int]:
+    for mention in read(option, terse=True, context="chord").mentions[:1]:
+        with suppress(ValueError):
+            if mention.kind == "numeral":
+                return {tone.pitch_class for tone in chord_of(mention.value, key).tones}
+            if mention.kind == "named" and mention.value.kind in QUALITIES:
+                return {tone.pitch_class for tone in ChordName(mention.value.tone, mention.value.kind).tones}
+    return set()
+
+
+def _chords(
+    passage: Passage, harmonies: list[Harmony], soundings: list[_Sounding], nth: int | None, chord: str | None
+) -> Answer:
     if chord:
-        if not (named := [harmony for harmony in harmonies if _matches(chord, harmony.chord, harmony.key)]):
+        if not (named := [harmony for harmony in harmonies if is_chord(chord, harmony.chord, harmony.key)]):
             raise WrongTool(f"I find no {chord} chord in {passage.label}.")
         return _one_chord(passage, named[0], certain=False)
     alone = len({sounding.pitches for sounding in soundings}) == 1 or not passage.all_staves
     pool = {pitch for sounding in soundings for pitch in sounding.pitches}
-    if alone and len({pitch.name for pitch in pool}) > 2 and (written := name_pitches(pool)):
+    names = {pitch.name for pitch in pool}
+    one_bar = len(passage.bar_indices) == 1 and not nth
+    if one_bar and len(names) < 3 and (implied := _diatonic_with(pool, harmonies[0].key, passage)):
+        return _one_chord(passage, replace(harmonies[0], chord=implied, cadential=False), certain=False)
+    if (alone or (one_bar and len(names) == 3)) and len(names) > 2 and (written := name_pitches(pool)):
         harmony = replace(harmonies[0], chord=written, cadential=False)
         if len(passage.score.bars) > 1:
             return _one_chord(passage, harmony, certain=True)
         text = f"{spell(written.from_bass)} is {written} ({written.symbol}) in {written.position}."
-        names = (written.over(written.root).symbol, written.position, written.quality)
-        return Answer(text, str(written), passage.evidence(), names)
+        others = (written.over(written.root).symbol, written.position, written.quality)
+        return Answer(text, str(written), passage.evidence(), others)
     if nth or len(harmonies) == 1:
-        return _one_chord(passage, pick(harmonies, nth or 1, "chord", passage.label), certain=False)
+        return _one_chord(passage, pick(harmonies, nth or 1, "chord", passage.label), certain=False, nth=nth)
     steps, key = [], None
     for harmony in harmonies:
         steps.append(
@@ -173,8 +252,20 @@ def chords(passage: Passage, nth: Nth = None, chord: Annotated[str | None, Chord
         key = harmony.key
     text = f"I hear the chords of {passage.label} as follows, {listed(steps, limit=MAX_CHORDS_LISTED, last=', ')}."
     roots = tuple(numeral_of(harmony.chord.over(harmony.chord.root), harmony.key) for harmony in harmonies)
-    also = (roots, tuple(h.chord.symbol for h in harmonies), frozenset(str(h.chord) for h in harmonies))
-    return Answer(text, tuple(harmony.numeral for harmony in harmonies), passage.evidence(), also, estimate=True)
+    main = max(harmonies, key=lambda h: sum(bool(h.chord.member(Tone.of(p))) for s in soundings for p in s.pitches))
+    functions = (main.function, DEGREE_NAMES[main.degree - 1]) * (len({h.degree for h in harmonies}) < 3)
+    also: tuple[object, ...] = (
+        roots,
+        tuple(h.chord.symbol for h in harmonies),
+        frozenset(str(h.chord) for h in harmonies),
+    )
+    if one_bar:  # the chord that most of its notes belong to stands for the bar
+        alone_answer = _one_chord(passage, main, certain=False)
+        text = f"The main chord in {passage.label} seems to be {_described(main)}. {text}"
+        also = (also[0], alone_answer.value, main.numeral, *also[1:], *alone_answer.also)
+    return Answer(
+        text, tuple(harmony.numeral for harmony in harmonies), passage.evidence(), also + functions, estimate=True
+    )
 
 
 @tool(
@@ -194,6 +285,7 @@ def chords(passage: Passage, nth: Nth = None, chord: Annotated[str | None, Chord
     "Where does the first A minor chord appear?",
     "Is there a Neapolitan sixth or an augmented sixth chord?",
     "Is the chord in bar 3 a D major chord in root position?",
+    about=r"neapolitan|augmented sixth|(?:dominant|diminished) (?:seventh|7th)",
 )
 def find_chord(
     passage: Passage, chord: Annotated[str, ChordSlot], inversions: Inversions = None, nth: Nth = None
@@ -202,7 +294,7 @@ def find_chord(
     harmonies = harmonies_of(passage)
     if nth:
         harmony = pick(harmonies, nth, "chord", passage.label)
-        fits = _matches(chord, harmony.chord, home_key(passage)) and harmony.chord.inversion in (inversions or range(5))
+        fits = is_chord(chord, harmony.chord, home_key(passage)) and harmony.chord.inversion in (inversions or range(5))
         text = f"That chord seems to be {_described(replace(harmony, key=home_key(passage), cadential=False))}."
         return Answer(
             text, fits, passage.evidence([max(harmony.start.bar_index, passage.bar_indices[0])]), estimate=True
@@ -210,14 +302,14 @@ def find_chord(
     every = analysed(passage).harmonies
     written = [
         (sounding.moment, found)
-        for sounding in _soundings(passage)
+        for sounding in soundings_of(passage)
         if len({pitch.name for pitch in sounding.pitches}) > 2 and (found := name_pitches(sounding.pitches))
     ]
     heard = [(max(h.start, Moment(passage.bar_indices[0], h.start.onset * 0)), h.chord) for h in harmonies]
     places = {
         moment.bar_index
         for moment, found in written + heard
-        if _matches(chord, found, harmony_at(every, moment).key) and found.inversion in (inversions or range(5))
+        if is_chord(chord, found, harmony_at(every, moment).key) and found.inversion in (inversions or range(5))
     }
     name = printed(chord) if chord.upper().rstrip("0123456789O") in ROMANS else chord
     name += (
@@ -230,97 +322,6 @@ def find_chord(
     numbers = [number_at(passage, index) for index in sorted(places)]
     text = f"I find the {name} in {bars_at(passage, places)}."
     return Answer(text, frozenset(numbers), passage.evidence(sorted(places)), also=(numbers[0],), estimate=True)
-
-
-def _aspect(question: Question) -> str | None:
-    ways = {
-        "omitted": r"omit\w*|missing|left out",
-        "doubled": r"doubl\w+|repeated",
-        "spacing": r"voic\w+|spac\w+|arrange\w+|open|closed?",
-    }
-    return next((aspect for aspect, words in ways.items() if question.says(words)), None)
-
-
-@tool(
-    "In measure 1, what is the voicing of the C major chord?",
-    "In measure 4, what is the spacing/arrangement of chord i?",
-    "Is the chord in bar 2 in open or close position?",
-    "How is the last chord voiced?",
-    "In measure 5, what are the repeated notes in the D minor chord?",
-    "In measure 3, what are the repeated notes in chord I?",
-    "In measure 1, what are the repeated notes in C major?",
-    "Are there repeated notes in the first chord of bar 1?",
-    "Which note is doubled in the chord in bar 6?",
-    "What is the doubling of the tonic chord?",
-    "In measure 8, what note is omitted from the E major chord?",
-    "Is any note omitted from the G7 chord in bar 2?",
-    "Which chord tone is missing from the last chord?",
-)
-def voicing(
-    passage: Passage,
-    aspect: Annotated[Literal["spacing", "doubled", "omitted"], Slot("What to report.", _aspect)],
-    chord: Annotated[str | None, ChordSlot] = None,
-    nth: Nth = None,
-) -> Answer:
-    """A chord's spacing (close or open), or its doubled or omitted notes."""
-    harmonies, soundings = harmonies_of(passage), _soundings(passage)
-    options = [(h.chord, h.key, [s for s in soundings if h.start <= s.moment < h.end]) for h in harmonies]
-    options += [(found, harmonies[0].key, [s]) for s in soundings if chord and (found := name_pitches(s.pitches))]
-    options = [option for option in options if option[2] and (not chord or _matches(chord, *option[:2]))]
-    if not options:
-        raise CannotAnswer(f"I find no {chord or 'such'} chord in {passage.label}.")
-    found, _, during = pick(options, nth or 1, "chord", passage.label)
-    members = [[pitch for pitch in sounding.pitches if found.member(Tone.of(pitch))] for sounding in during]
-    pitches = max(members, key=len)
-    if len(pitches) < 3:  # a broken chord
-        pitches = sorted({pitch for each in members for pitch in each}, key=lambda pitch: pitch.midi)
-    if not pitches:
-        raise CannotAnswer(f"I find no chord written out in {passage.label}.")
-    counts = Counter(found.member(Tone.of(pitch)) for pitch in pitches)
-    cited = passage.evidence([during[0].moment.bar_index])
-    lead = f"Taking the chord as {found}, written {spell(pitches)}"
-    if aspect == "spacing":
-        upper = pitches[1:] if len(pitches) > 3 else pitches
-        classes = {tone.pitch_class for tone in found.tones}
-        gaps = [key for key in range(upper[0].midi, upper[-1].midi) if key % 12 in classes]
-        close = upper[-1].midi - upper[0].midi <= 12 or set(gaps) <= {pitch.midi for pitch in upper}
-        spacing = "close position" if close else "open position"
-        return Answer(f"{lead}, it is in {spacing}.", spacing, cited, also=(spacing.split()[0],), estimate=True)
-    tones = [
-        t for t in found.tones if (counts[found.member(t)] > 1 if aspect == "doubled" else not counts[found.member(t)])
-    ]
-    names = listed(f"the {found.member(tone)} ({tone})" for tone in tones) or "no note"
-    text = sentence(f"{lead}, {names} {'are' if len(tones) > 1 else 'is'} {aspect}")
-    return Answer(
-        text, frozenset(found.member(t) for t in tones), cited, also=(frozenset(map(str, tones)),), estimate=True
-    )
-
-
-def _option_tone(option: str) -> Tone | None:
-    """A note's name, or a note in ABC such as `_B`."""
-    if not (found := re.fullmatch(r"([_^=]*)([A-Ga-g])([#♯b♭]*| flat| sharp)[,']*", option.strip())):
-        return None
-    raised = sum(map(found[0].count, ("^", "#", "♯", "sharp")))
-    return Tone.spelled(found[2].upper(), raised - found[1].count("_") - sum(map(found[3].count, ("b", "♭", "flat"))))
-
-
-@tool(
-    "What is the root of the chord in bar 3?",
-    "Identify the correct root note of the chord in the following sheet music.",
-    "Select the correct root note of chord name based on the following music sheet.",
-    "Which note is the root of the last chord?",
-    "What is the root of this chord?",
-    "On which root is the first chord built?",
-)
-def chord_root(passage: Passage, nth: Nth = None, choices: Choices = None) -> Answer:
-    """The root of a chord."""
-    soundings = _soundings(passage)
-    written = name_pitches(soundings[0].pitches) if len({s.pitches for s in soundings}) == 1 else None
-    chord = written or pick(harmonies_of(passage), nth or 1, "chord", passage.label).chord
-    offered = [_option_tone(choice) for choice in choices or ()]
-    text = f"The root {'is' if written else 'seems to be'} {chord.root}: the chord is {chord} ({spell(chord.tones)})."
-    choice = offered.index(chord.root) if chord.root in offered else None
-    return Answer(text, str(chord.root), passage.evidence(), choice=choice, estimate=not written)
 
 
 @tool(

@@ -1,19 +1,20 @@
-"""Tools for cadences, phrases and non-chord tones."""
+"""Tools for cadences and phrases."""
 
 from collections import Counter
 from typing import Annotated
 
 from museagent.agent.answer import Answer
+from museagent.agent.matching import Text
 from museagent.agent.passage import Passage
-from museagent.agent.phrasing import counted, listed, sentence
+from museagent.agent.phrasing import counted, listed
 from museagent.agent.question import Question
-from museagent.agent.theory_tools.shared import analysed, bars_at, number_at, span_label
-from museagent.agent.theory_tools.tonality import NoteName
+from museagent.agent.theory_tools.shared import analysed, bars_at, home_key, number_at, span_label
 from museagent.agent.tool import Slot, tool
 from museagent.agent.tools.slots import Position, pick
+from museagent.score.lookup import struck_notes
 from museagent.theory.cadences import BRITISH_NAMES, Cadence
-from museagent.theory.nonchord import KINDS
 from museagent.theory.numerals import printed
+from museagent.theory.tones import Tone
 
 _CADENCES = {
     "perfect authentic": r"perfect authentic|PAC",
@@ -24,32 +25,12 @@ _CADENCES = {
     "plagal": r"plagal|amen",
     "deceptive": r"deceptive|interrupted",
 }
-_NONCHORD = dict(
-    zip(
-        KINDS,
-        (
-            "passing",
-            r"neighbou?r\w*|auxiliary",
-            r"suspen\w+",
-            "retardations?",
-            r"anticipat\w+",
-            "appoggiaturas?",
-            "escape",
-            "pedal",
-        ),
-        strict=False,
-    )
-)
 
 
 def _cadence_kind(question: Question) -> str | None:
     kinds = [kind for kind, words in _CADENCES.items() if question.says(words)]
     either = len(kinds) > 1 and question.says(r"or (?!similar)") and not question.has("exist")
     return kinds[0] if kinds and not either else None
-
-
-def _nonchord_kinds(question: Question) -> list[str] | None:
-    return [kind for kind, words in _NONCHORD.items() if question.says(words)] or None
 
 
 def _name(cadence: Cadence) -> str:
@@ -72,6 +53,7 @@ def _name(cadence: Cadence) -> str:
     "Is there a deceptive or interrupted cadence anywhere?",
     "Is the cadence in bar 4 perfect or imperfect?",
     "Name the cadence at the end.",
+    about=r"cadences?|cadential|(?:full|half) close",
 )
 def cadences(
     passage: Passage,
@@ -106,7 +88,12 @@ def cadences(
     text = f"I hear {counted(len(found), 'cadence')}: {'; '.join(items[:12])}{'; and more' * (len(items) > 12)}."
     text += " The phrase may not really end there." * weak
     last = found[-1]
-    names = (f"{last.kind} cadence", f"{BRITISH_NAMES[last.kind]} cadence", f"{last.kind.split()[-1]} cadence")
+    names: tuple[str, ...] = (
+        f"{last.kind} cadence",
+        f"{BRITISH_NAMES[last.kind]} cadence",
+        f"{last.kind.split()[-1]} cadence",
+    )
+    names += (Text(last.kind), Text(BRITISH_NAMES[last.kind]))
     numbers = frozenset(number_at(passage, cadence.arrival.start.bar_index) for cadence in found)
     cited = passage.evidence(cadence.arrival.start.bar_index for cadence in found)
     if kind or len(found) > 1:
@@ -124,6 +111,7 @@ def cadences(
     "How is the melody divided into phrases?",
     "How many bars long are the phrases?",
     "Where should I breathe?",
+    about=r"phrases?",
 )
 def phrases(
     passage: Passage,
@@ -151,51 +139,12 @@ def phrases(
     )
 
 
-@tool(
-    "Which notes in bar 2 are non-chord tones?",
-    "In measure 2 of voice 1, which non-chord tone acts as a passing tone?",
-    "Are there any passing notes in bar 3?",
-    "In measures 5-7, is there a suspension?",
-    "Between measures 3-4, is there a suspension or anticipation?",
-    "In measure 9, does a chord suspension occur?",
-    "In measure 4, does a chord anticipation occur?",
-    "Is there an anticipation in the chord in bar 8?",
-    "Where are the suspensions?",
-    "What kind of non-chord tone is the D in bar 6?",
-    "Is there a neighbor tone or auxiliary note in bar 1?",
-    "Is there a pedal point?",
-    "Find the escape tones.",
-    "Which notes do not belong to the harmony in bar 4?",
-    "Identify the nonharmonic tones in the melody.",
-)
-def nonchord_tones(
-    passage: Passage,
-    kinds: Annotated[list[str] | None, Slot(f"Any of: {', '.join(_NONCHORD)}.", _nonchord_kinds)] = None,
-    note: NoteName = None,
-) -> Answer:
-    """Notes outside the estimated chords: passing tones, suspensions and the like."""
-    ids = {each.id for event in passage.events for each in event.chord.notes}
-    found = [
-        tone
-        for tone in analysed(passage).nonchord_tones
-        if tone.moment.bar_index in passage.bar_indices
-        and (
-            tone.note.note.id in ids
-            or (tone.note.bar_index != tone.moment.bar_index and tone.note.chord.staff in passage.staves)
-        )
-        and tone.kind in (kinds or KINDS)
-        and (note is None or note.replace("#", "♯").replace("b", "♭") == tone.note.sounding.name)
-    ]
-    if not found:
-        what = listed(kinds or ["non-chord tone"], last=" or ") + f" on {note}" * bool(note)
-        return Answer(f"I find no {what} in {passage.label}.", frozenset(), passage.evidence(), estimate=True)
-    items = (
-        f"{tone.note.sounding} in {bars_at(passage, [tone.moment.bar_index])} ({tone.kind}, "
-        f"over {tone.harmony.chord.symbol})"
-        for tone in found
-    )
-    text = sentence(f"by my estimate of the chords: {listed(items, limit=12)}")
-    pitches, names = frozenset(tone.note.sounding for tone in found), frozenset(tone.kind for tone in found)
-    numbers = frozenset(number_at(passage, tone.moment.bar_index) for tone in found)
-    cited = passage.cite((tone.moment.bar_index, tone.note.chord.staff) for tone in found)
-    return Answer(text, names if note else pitches, cited, also=(pitches if note else names, numbers), estimate=True)
+@tool("Does it end with a Picardy third?", "Is there a tierce de Picardie?", about=r"picard\w+")
+def picardy_third(passage: Passage) -> Answer:
+    """Whether a piece in a minor key ends on a major tonic chord."""
+    home = home_key(passage)
+    last = [timed for timed in struck_notes(passage.score) if timed.duration][-24:]
+    thirds = [tone for timed in last if home.tonic.up_to(tone := Tone.of(timed.sounding)).steps == 2]
+    major = bool(thirds) and home.tonic.up_to(thirds[-1]).semitones == 4
+    text = f"I take the piece to be in {home}, and it ends with the {'major' if major else 'minor'} third"
+    return Answer(f"{text}.", home.is_minor and major, passage.evidence([last[-1].bar_index]), estimate=True)

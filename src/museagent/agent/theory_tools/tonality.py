@@ -1,39 +1,34 @@
-"""Tools for the key and mode of a score, its modulations, and the degrees of its notes."""
+"""Tools for the key and mode of a score, and its modulations."""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated
 
-from museagent.agent.answer import Answer, CannotAnswer, WrongTool
+from museagent.agent.answer import Answer, WrongTool
+from museagent.agent.language.places import nth
 from museagent.agent.passage import Passage
-from museagent.agent.phrasing import listed, ordinal, sentence
+from museagent.agent.phrasing import listed
 from museagent.agent.question import Question
-from museagent.agent.theory_tools.calculator.givens import Givens, Unfit
-from museagent.agent.theory_tools.calculator.intervals import given_interval, goes_down
-from museagent.agent.theory_tools.calculator.mentions import read
-from museagent.agent.theory_tools.calculator.solving import solve
-from museagent.agent.theory_tools.shared import analysed, bars_at, harmonies_of, home_key, line_of, number_at
-from museagent.agent.tool import Choices, Slot, Wording, tool
+from museagent.agent.theory_tools.shared import analysed, harmonies_of, home_key, number_at
+from museagent.agent.tool import Choices, Slot, tool
 from museagent.agent.tools.slots import Position, pick
 from museagent.score import Moment
 from museagent.score.lookup import key_at
 from museagent.theory.beats import bar_starts
 from museagent.theory.chords import ChordName
-from museagent.theory.harmony import KeyArea, harmony_at
+from museagent.theory.harmony import Harmony, KeyArea
 from museagent.theory.key_finding import estimate_mode, rank_keys
-from museagent.theory.keys import MAX_SIGNATURE, Tonality, signature_name
-from museagent.theory.scales import degree_name
+from museagent.theory.keys import Tonality, signature_name
+from museagent.theory.scales import scales_of
 from museagent.theory.tones import Tone
 
 MAX_BARE_NOTES = 48  # up to so many notes with no meter are judged as a set, not as a piece
-
-_ITS_KEY = re.compile(
-    r"(?:the (?:home |main )?key of )?th(?:is|e) (?:piece|song|tune|music|score)"
-    r"(?:['’]s key)?|(?:the|this|its) (?:home |main )?key",
-    re.I,
-)
+_MODES_BY_USE = ("major", "minor", "Dorian", "Mixolydian", "Lydian", "Phrygian")
+_ABOUT_BARS = 2  # to either side of "around bar 5"
 
 
 def _first_name(question: Question, kind: str) -> str | None:
@@ -46,6 +41,30 @@ NoteName = Annotated[str | None, Slot("A note, such as F#.", lambda q: _first_na
 KeyName = Annotated[
     str | None, Slot("A key, such as Eb major.", lambda q: _first_name(q, "tonality"), frozenset({"tonality"}))
 ]
+
+
+def _key_end(question: Question) -> int | None:
+    if question.values("bars") and question.says(r"reach\w*|arriv\w+|cadenc\w+|by|mov\w+|modulat\w+|clos\w+|land\w*"):
+        return -1
+    beside = re.search(r"(?i)\b(first|opening|initial|last|final|closing) key", question.text)
+    return nth(beside[1].replace("first", "1")) if beside else next(iter(question.values("edge")), None)
+
+
+def _key_of_move(question: Question) -> str | None:
+    starts_in = question.says(r"(?:starts|begins|opens|is) in (?-i:[A-G])")
+    return None if starts_in and len(question.values("tonality")) == 1 else _first_name(question, "tonality")
+
+
+def _tonicised(every: Sequence[Harmony], some: Sequence[Harmony]) -> list[Harmony]:
+    """Those of some triads that follow their own dominant seventh or a dominant foreign to the key, each in its key."""
+    return [
+        replace(goal, key=Tonality(goal.chord.root, goal.chord.quality))
+        for before, goal in pairwise(every)
+        if goal in some
+        and goal.chord.quality in ("major", "minor")
+        and before.chord.root.fifths == goal.chord.root.fifths + 1
+        if before.chord.quality == "dominant seventh" or (before.chord.quality == "major" and before.degree in (2, 5))
+    ]
 
 
 def parse_key(name: str) -> Tonality | None:
@@ -76,9 +95,25 @@ def parse_key(name: str) -> Tonality | None:
     "Which key best fits these notes?",
     "Which key do these notes belong to?",
     "What key are we in here?",
+    about=r"(?<!black )(?<!white )(?<!-)key(?![- ]sig|board)|tonality|tonal cent\w+|"
+    r"major or minor(?! chord| triad)|(?:major|minor) (?:scale|mode)|"
+    r"(?-i:[A-G])\S*(?: flat| sharp)? (?:major|minor)(?! (?:chord|triad))",
 )
-def key(passage: Passage, position: Position = None, choices: Choices = None) -> Answer:
+def key(
+    passage: Passage,
+    position: Annotated[
+        int | None, Slot("1 at the start, -1 at the end.", _key_end, frozenset({"edge", "ordinal"}))
+    ] = None,
+    choices: Choices = None,
+    at_home: Annotated[
+        bool,
+        Slot("", lambda q: q.is_polar and q.says("(?:home|same|original|opening) key") and not q.values("tonality")),
+    ] = False,
+    moved: Annotated[bool, Slot("", lambda q: q.has("transpose") or q.says(r"relative|parallel"))] = False,
+) -> Answer:
     """The estimated key of the piece, of some bars, or at its start or end."""
+    if moved:
+        raise WrongTool("That asks for another key than its own.")
     analysis, home = analysed(passage), home_key(passage)
     notes = [note for event in passage.events for note in event.chord.notes]
     if passage.score.bars[0].meter is None and len(passage.score.bars) == 1 and len(notes) <= MAX_BARE_NOTES:
@@ -94,10 +129,14 @@ def key(passage: Passage, position: Position = None, choices: Choices = None) ->
         text += f", though {analysis.home.runner_up} is possible" * (not analysis.home.clear)
         text += f". Its key signature has {signature_name(fifths)}."
         cited = passage.evidence([passage.bar_indices[0], passage.bar_indices[-1]])
-        return Answer(text, str(home), cited, also=(home.mode, str(home.tonic)), estimate=True)
+        return Answer(
+            text, str(home), cited, also=(home.mode, str(home.tonic), str(analysis.home.runner_up)), estimate=True
+        )
     harmonies = harmonies_of(passage)
+    others = tuple(str(each) for each, _ in Counter(harmony.key for harmony in harmonies).most_common())
     if position:
-        harmonies = [harmonies[-1 if position < 0 else 0]]
+        closes = _tonicised(analysis.harmonies, harmonies[-3:]) if position < 0 and not passage.all_bars else []
+        harmonies = closes[-1:] or [harmonies[-1 if position < 0 else 0]]
     starts = bar_starts(passage.score)
     lengths: Counter[Tonality] = Counter()
     for h in harmonies:
@@ -105,11 +144,15 @@ def key(passage: Passage, position: Position = None, choices: Choices = None) ->
             12 * (starts[h.end.bar_index] + h.end.onset - starts[h.start.bar_index] - h.start.onset)
         )
     main = lengths.most_common(1)[0][0]
+    if at_home:
+        return Answer(
+            f"It seems to end in {main}, and its home key is {home}.", main == home, passage.evidence(), estimate=True
+        )
     subject = f"the {'end' if position < 0 else 'start'} of {passage.label}" if position else passage.label
     text = f"I hear {subject} as in {main}" + f", {main.relation_to(home)} of {home}" * (main != home)
     text += f"; it also touches {listed(other for other in lengths if other != main)}" * (len(lengths) > 1)
     cited = passage.evidence([harmonies[0].start.bar_index] if position else None)
-    return Answer(f"{text}.", str(main), cited, also=(main.mode, str(main.tonic)), estimate=True)
+    return Answer(f"{text}.", str(main), cited, also=(main.mode, str(main.tonic), *others), estimate=True)
 
 
 @tool(
@@ -123,10 +166,21 @@ def key(passage: Passage, position: Position = None, choices: Choices = None) ->
     "What scale does this use?",
     "What are the key and mode?",
     "Which mode do the accidentals suggest?",
+    about=r"mod(?:e|al|ality)|scale(?! degree)|dorian|phrygian|lydian|mixolydian|aeolian",
 )
-def mode(passage: Passage) -> Answer:
+def mode(passage: Passage, tonic: NoteName = None) -> Answer:
     """The estimated mode: major, minor or a church mode."""
     home = home_key(passage)
+    tones = [Tone.of(note.pitch) for event in passage.events for note in event.chord.notes]
+    if len(tones) < 18 and (scales := scales_of(tones) or scales_of(tones[::-1])):  # it is a scale, written out
+        return Answer(f"Those are the notes of {scales[0]}.", str(scales[0]), passage.evidence(), (scales[0].kind,))
+    if not passage.all_bars and tones:
+        centre = Tone.parse(tonic) if tonic else harmonies_of(passage)[0].key.tonic
+        fits = {name: sum(tone in Tonality(centre, name).scale.tones for tone in tones) for name in _MODES_BY_USE}
+        best = max(fits, key=fits.__getitem__)
+        text = f"Taking {centre} as the tonic, {passage.label} keeps best to {centre} {best}."
+        alias = {"major": "Ionian", "minor": "Aeolian"}.get(best, best)
+        return Answer(text, f"{centre} {best}", passage.evidence(), (best, alias), estimate=True)
     found = estimate_mode(passage.score, home)
     text = f"The piece is probably in {found}"
     if found.mode not in ("major", "minor"):
@@ -156,10 +210,13 @@ def mode(passage: Passage) -> Answer:
     "When does it return to the home key?",
     "Does the piece stay in the same key?",
     "Is there a tonicization?",
+    about=r"modulat\w+|key change|changes? (?:of )?key(?![- ]sig)|tonici[sz]\w+|(?:which|what) keys|"
+    r"leaves? the (?:home |main )?key|new key|moves? to",
 )
 def modulations(
     passage: Passage,
-    named: KeyName = None,
+    named: Annotated[str | None, Slot("A key, such as Eb major.", _key_of_move, frozenset({"tonality"}))] = None,
+    choices: Choices = None,
     leaving: Annotated[
         bool, Slot("Whether the key is the one left.", lambda q: q.says(r"from (?-i:[A-G])|leaves?") or None)
     ] = False,
@@ -170,19 +227,34 @@ def modulations(
         bool, Slot("Ask whether the key stays the same.", lambda q: q.says("stays?|remains?|same key") or None)
     ] = False,
     position: Position = None,
+    polar: Annotated[bool, Slot("", lambda question: question.is_polar)] = True,
+    about: Annotated[bool, Slot("", lambda question: question.says("around|about|near"))] = False,
 ) -> Answer:
     """Estimated changes of key: where, and from what to what."""
     areas, home = analysed(passage).key_areas, home_key(passage)
+    if about and len(passage.bar_indices) == 1:
+        here = passage.bar_indices[0]
+        passage = passage.narrowed(
+            range(max(0, here - _ABOUT_BARS), min(len(passage.score.bars), here + _ABOUT_BARS + 1))
+        )
+    local = Counter(harmony.key for harmony in harmonies_of(passage) if harmony.key != home)
+    weights = Counter(Tone.of(note.pitch) for event in passage.events for note in event.chord.notes)
+    offered = [each for choice in choices or () if (each := parse_key(choice))]
+    near = tuple(
+        map(str, (*(each for each, _ in local.most_common()), *(rank_keys(weights, offered) if offered else ())))
+    )
     wanted = home if returning else parse_key(named or "")
     moves: list[tuple[KeyArea, KeyArea]] = [
         (before, after)
         for before, after in pairwise(areas)
         if after.start.bar_index in passage.bar_indices and wanted in (None, (before if leaving else after).key)
     ]
+    if not moves and len(passage.bar_indices) < 3 and not polar:
+        raise WrongTool("That asks for the key of a bar.")
     if not moves:
         which = f" {'from' if leaving else 'to'} {wanted}" if wanted else ""
         text = f"I find no modulation{which} in {passage.label}."
-        return Answer(text, True if stays else frozenset(), passage.evidence(), estimate=True)
+        return Answer(text, True if stays else frozenset(), passage.evidence(), estimate=True, near=near)
     if position:
         moves = [pick(moves, position, "modulation", passage.label)]
     numbers = [number_at(passage, after.start.bar_index) for _, after in moves]
@@ -193,124 +265,6 @@ def modulations(
     text = f"The music seems to move from {moves[0][0].key} {listed(steps, limit=12)}."
     also = (numbers[0], str(moves[0][1].key), frozenset(str(after.key) for _, after in moves))
     cited = passage.evidence(after.start.bar_index for _, after in moves)
-    return Answer(text, False if stays else frozenset(numbers), cited, also=also, estimate=True)
-
-
-@tool(
-    "What is the harmonic function of the raised A note in E-flat major?",
-    "What is the function of the F sharp in bar 4?",
-    "What role does the B natural play?",
-    "What scale degree is the first note?",
-    "On which scale degree does the melody end?",
-    "Which degree of the scale is the E in bar 2?",
-    "What are the scale degrees of the melody in bar 3?",
-    "Does the melody start on the tonic note?",
-    "Why is there a C sharp in bar 7?",
-    "What is the technical name of the last note?",
-)
-def note_function(
-    passage: Passage,
-    note: NoteName = None,
-    in_key: KeyName = None,
-    position: Position = None,
-    altered: Annotated[
-        int, Slot("1 if raised, -1 if lowered.", lambda q: q.says("raised") - q.says("lowered") or None)
-    ] = 0,
-) -> Answer:
-    """The scale degree and likely role of a note, or the degrees of the melody."""
-    harmonies = analysed(passage).harmonies
-    if in_key and not note and not position and not passage.all_bars:
-        raise WrongTool("Name a note.")
-    if note is None:
-        line = line_of(passage)
-        line = (pick(line, position, "note", passage.label),) if position else line
-        key = parse_key(in_key or "") or harmony_at(harmonies, Moment(line[0].bar_index, line[0].chord.onset)).key
-        tones = [Tone.of(timed.sounding) for timed in line]
-        numbers = tuple(key.tonic.up_to(tone).number for tone in tones)
-        cited = passage.evidence(timed.bar_index for timed in line)
-        if len(tones) > 1:
-            return Answer(
-                f"Taking the key as {key}, the degrees are {listed(numbers, last=', ')}.", numbers, cited, estimate=True
-            )
-        name = degree_name(key.tonic, tones[0])
-        text = f"Taking the key as {key}, {line[0].sounding} is the {ordinal(numbers[0])} degree, the {name}."
-        return Answer(text, name, cited, also=numbers, estimate=True)
-    try:
-        tone = Tone.parse(note)
-    except ValueError as error:
-        raise WrongTool(str(error)) from None
-    key = parse_key(in_key or "") or (home_key(passage) if passage.all_bars else harmonies_of(passage)[0].key)
-    plain = key.degree(key.tonic.up_to(tone).number)
-    tone = Tone(plain.fifths + 7 * altered) if altered and tone in key.scale.tones else tone
-    places = [e for e in passage.events if any(Tone.of(each.pitch) == tone for each in e.chord.notes)]
-    if not places:
-        raise CannotAnswer(f"There is no {tone} in {passage.label}.")
-    number, change = key.tonic.up_to(tone).number, (tone.fifths - plain.fifths) // 7
-    roles = [degree_name(key.tonic, tone)]
-    if change > 0 and number != 7:
-        goal = Tone(tone.fifths - 5)
-        roles = [
-            f"leading tone to the {degree_name(key.tonic, goal)}, {goal}",
-            f"raised {ordinal(number)} degree",
-            "secondary dominant",
-        ]
-    elif change < 0:
-        roles = [f"lowered {ordinal(number)} degree", "borrowed from the minor" if number != 2 else "Neapolitan"]
-    chord = harmony_at(harmonies, Moment(places[0].bar_index, places[0].chord.onset))
-    member = chord.chord.member(tone)
-    text = f"in {key}, {tone} is the {roles[0]}" + (f" (the {roles[1]})" if change > 0 and number != 7 else "")
-    text += f". In {bars_at(passage, [places[0].bar_index])} it seems to be "
-    text += f"the {member} of {chord.chord} ({chord.numeral})" if member else f"outside the chord, {chord.chord}"
-    cited = passage.evidence(event.bar_index for event in places)
-    return Answer(sentence(text), roles[0].split(",")[0], cited, also=(*roles[1:], number), estimate=True)
-
-
-@tool(
-    "What is the relative minor of this piece's key?",
-    "What is the relative major of the key of the piece?",
-    "What is the dominant of the key of this piece?",
-    "What is the leading note of the home key?",
-    "What is the subdominant key of this piece?",
-    "Which keys are closely related to the key of this piece?",
-    "What is the parallel minor of the key?",
-    "What are the notes of the scale of this piece's key?",
-    "What is the tonic triad of the key of this piece?",
-)
-def about_the_key(passage: Passage, question: Wording) -> Answer:
-    """A theory question about the piece's own key, such as its relative minor or its dominant."""
-    home = home_key(passage)
-    solution = solve(_ITS_KEY.sub(str(home), question, count=1)) if _ITS_KEY.search(question) else None
-    if solution is None:
-        raise WrongTool("Ask for one thing, as in: What is the relative minor of the key of this piece?")
-    fact = solution.fact
-    text = f"I take the piece to be in {home}. {fact.text}"
-    return Answer(text, fact.values[0], passage.evidence([0]), also=fact.values[1:], estimate=True)
-
-
-@tool(
-    "Transpose bar 1 up a major second.",
-    "What are the notes of bars 1-2 transposed down a minor third?",
-    "Write the melody a perfect fifth higher.",
-    "Transpose the first bar into G major.",
-    "What key would the piece be in if transposed up a tone?",
-    "If this is transposed down a semitone, what is the first note?",
-)
-def transposed(passage: Passage, question: Wording, position: Position = None) -> Answer:
-    """The key and the melody's notes after transposing by an interval or into another key."""
-    home, reading = home_key(passage), read(question)
-    mentions = [m for m in reading.mentions if m.kind in ("interval", "size", "tritone", "octaves", "named")]
-    givens = Givens(reading.text, mentions, reading.cues)
-    try:
-        goal = givens.take("named", before=r"to (?:the key of )?")
-        interval = home.tonic.up_to(goal.tone) if goal else given_interval(givens)
-    except Unfit:
-        raise WrongTool("Say by what interval, or into which key.") from None
-    if goes_down(givens):
-        interval = -interval.inverted if goal else -interval
-    key, line = Tonality(home.tonic + interval, home.mode), line_of(passage)
-    key = key.enharmonic if abs(key.fifths) > MAX_SIGNATURE and key.enharmonic else key
-    line = (pick(line, position, "note", passage.label),) if position else line
-    pitches = tuple(interval.above(timed.sounding) for timed in line)
-    text = f"Taking the key as {home}, that puts it in {key}, and the top line becomes {listed(pitches, last=', ')}."
-    values = (str(key), pitches) if givens.has("key") else (pitches, str(key))
-    return Answer(text, values[0], passage.evidence(timed.bar_index for timed in line), also=values[1:], estimate=True)
+    nearness = {bar.number: -abs(bar.number - numbers[0]) for bar in passage.score.bars}
+    value = False if stays else frozenset(numbers)
+    return Answer(text, value, cited, also, estimate=True, near=near, by_bar=nearness if position or wanted else None)

@@ -6,7 +6,7 @@ from typing import Annotated
 from museagent.agent.answer import Answer
 from museagent.agent.passage import Passage
 from museagent.agent.phrasing import counted, listed, sentence
-from museagent.agent.staves import staff_label, voices_of
+from museagent.agent.staves import sides_of, staff_label, voices_of
 from museagent.agent.tool import Slot, tool
 from museagent.agent.tools.signatures import Counting, Wanted, change_value
 from museagent.agent.tools.slots import Position
@@ -58,6 +58,8 @@ ClefName = Annotated[
     "The upper staff uses the bass clef.",
     "Which clef sign begins the top staff?",
     "Do both staves use the same clef at the start?",
+    about=r"(?:hands?|staves|staff|staffs|voices?|parts?) (?:\w+ ){1,4}(?:treble|bass|alto|tenor)[- ]clef|"
+    r"(?<!treble )(?<!bass )(?<!treble-)(?<!bass-)clefs?|(?:treble|bass|alto|tenor)[- ]clef\W*$",
 )
 def clefs(
     passage: Passage,
@@ -105,7 +107,13 @@ def clefs(
         if polar:
             return Answer(text, bool(staves), evidence)
         also = _staff_names(score, staves)
-        return Answer(text, len(staves) if count else frozenset(f"staff {s}" for s in staves), evidence, also)
+        return Answer(
+            text,
+            len(staves) if count else frozenset(f"staff {s}" for s in staves),
+            evidence,
+            also,
+            sides=sides_of(score, staves),
+        )
     names = [f"{name} clef" for name in opening.values()]
     kinds = frozenset([*names, *(() if position else (f"{name} clef" for _, _, name in changes))])
     if count or wanted:
@@ -115,7 +123,13 @@ def clefs(
             evidence,
             (kinds,),
         )
-    return Answer(text, tuple(dict.fromkeys(names)), evidence, (frozenset(names), *([kinds] if ever else [])))
+    hands = tuple(f"{opening[staff]} clef" for staff in hand_staves(score).values() if staff in opening)
+    return Answer(
+        text,
+        tuple(names),
+        evidence,
+        (hands or None, tuple(dict.fromkeys(names)), frozenset(names), *([kinds] if ever else [])),
+    )
 
 
 def _clef_changes(passage: Passage) -> list[tuple[int, int, str]]:

@@ -5,12 +5,14 @@ from typing import Annotated, Literal
 
 from museagent.agent.answer import Answer, WrongTool
 from museagent.agent.passage import Passage, select
-from museagent.agent.phrasing import bars_label, counted, listed, rhythm_name, sentence
+from museagent.agent.phrasing import bars_label, counted, listed, sentence
 from museagent.agent.question import Question
 from museagent.agent.staves import staff_label
 from museagent.agent.tool import Slot, tool
-from museagent.agent.tools.notes import by_staff, note_name, pitches_of, spelled_out, strikes
+from museagent.agent.tools.notes import by_staff, pitches_of, strikes
+from museagent.agent.tools.recurring import two_sides
 from museagent.agent.tools.slots import Positions, flag, pick
+from museagent.score.lookup import hand_staves
 
 
 def _measure(question: Question) -> str:
@@ -43,7 +45,7 @@ def rank_bars(
     """Which of two bars has more notes, or the higher note."""
     if len(passage.scope.bars) != 2:
         raise WrongTool("Name two bars.")
-    sides = _two_sides(passage)
+    sides = two_sides(passage)
     sizes, told = [], []
     for side, position in zip(sides, (positions or [1]) * 2, strict=False):
         if by == "notes":
@@ -95,48 +97,36 @@ def who_plays(
 
 
 @tool(
-    "Are bars 1 and 5 the same?",
-    "Is bar 9 identical to bar 1?",
-    "How does bar 3 differ from bar 7?",
-    "Compare bars 2 and 6.",
-    "Does the left hand play the same notes in bars 1 and 2?",
-    "Do bars 4 and 8 have the same rhythm?",
-    "Are bars 1-4 the same as bars 9-12?",
-    "What is the difference between bar 5 and bar 13?",
+    "Are the hands in unison in bar 3?",
+    "Do the two hands play in octaves in bar 8?",
+    "Does the piano double the voice in bar 6?",
+    "Do both hands play the same notes in bar 1?",
+    "Does the left hand double the right hand?",
+    "Do both hands have the same rhythm in bar 5?",
+    "Is the rhythm of the left hand the same as that of the right hand in bar 2?",
 )
-def compare_bars(
+def doubling(
     passage: Passage,
     rhythm: Annotated[bool, flag("Compare only rhythms.", "rhythm")] = False,
-    differ: Annotated[bool, flag("Ask whether they differ.", "different")] = False,
+    of_hands: Annotated[
+        bool, Slot("Not the top two staves.", lambda q: bool(q.values("hand")) or q.has("hand"))
+    ] = False,
 ) -> Answer:
-    """Whether two bars, or two ranges of bars, have the same notes."""
-    first, second = _two_sides(passage)
-
-    def content(side: Passage, staff: int) -> object:
-        chords = [
-            (e.bar_index - side.bar_indices[0], e.chord)
-            for e in side.events
-            if e.chord.staff == staff and e.chord.notes
-        ]
-        return sorted(
-            {(n, c.onset, c.duration, 0 if rhythm else note.pitch.midi) for n, c in chords for note in c.notes}
-        )
-
-    unlike = [staff_label(passage.score, s) for s in passage.staves if content(first, s) != content(second, s)]
-    what = "rhythm" if rhythm else "notes and rhythm"
-    text = f"{first.label} and {second.label} " + (
-        f"differ in {listed(unlike)}." if unlike else f"have the same {what}."
+    """Whether two hands or parts have the same notes, in any octave, or the same rhythm."""
+    whole = select(passage.sheet, replace(passage.scope, hand=None, staff=None, part=None, voice=None))
+    staves = list(hand_staves(whole.score).values()) if of_hands else list(whole.staves[:2])
+    if len(staves) < 2 or len(passage.scope.bars) == 2:
+        raise WrongTool("That needs two staves, and one stretch of bars.")
+    upper, lower = (
+        {
+            (event.bar_index, event.chord.onset, event.chord.duration if rhythm else note.pitch.name)
+            for event in whole.events
+            for note in event.chord.notes
+            if event.chord.staff == staff and not event.chord.grace
+        }
+        for staff in staves
     )
-    if unlike and len(first.bar_indices) <= 2:
-        text += "".join(f" {spelled_out(side, rhythm_name if rhythm else note_name)}" for side in (first, second))
-    return Answer(sentence(text), bool(unlike) == differ, first.evidence() + second.evidence())
-
-
-def _two_sides(passage: Passage) -> tuple[Passage, Passage]:
-    ranges = passage.scope.bars
-    if len(ranges) == 1 and ranges[0].first != ranges[0].last:  # "between bars 3 and 7"
-        ranges = (replace(ranges[0], last=ranges[0].first), replace(ranges[0], first=ranges[0].last))
-    if len(ranges) != 2:
-        raise WrongTool("Name two bars, or two ranges of bars.")
-    first, second = (select(passage.sheet, replace(passage.scope, bars=(bars,))) for bars in ranges)
-    return first, second
+    same = bool(upper) and (upper == lower if of_hands or rhythm else upper <= lower)
+    names = listed(staff_label(whole.score, staff) for staff in staves)
+    text = f"In {whole.label}, {names} have {'the same' if same else 'different'} {'rhythms' if rhythm else 'notes'}."
+    return Answer(text, same, whole.evidence(whole.bar_indices[:8]))

@@ -29,6 +29,11 @@ def _what_or_notes(question: Question) -> str | None:
     )
 
 
+def _counted(question: Question) -> str | None:
+    return _what_or_notes(question) if question.has("count") or question.is_polar else None
+
+
+Counted = Annotated[str, Slot('"notes", "chords", "values", or as for `markings`.', _counted, THING_KINDS)]
 Countable = Annotated[str, Slot('"notes", "chords", "values", or as for `markings`.', _what_or_notes, THING_KINDS)]
 Leave = Annotated[
     str,
@@ -90,7 +95,7 @@ Leave = Annotated[
 )
 def count(
     passage: Passage,
-    what: Countable,
+    what: Counted,
     distinct: Annotated[
         bool, Slot("Count different ones.", lambda q: (q.has("different") and not q.says(r"separate\w*")) or None)
     ] = False,
@@ -102,7 +107,11 @@ def count(
     position: Position = None,
 ) -> Answer:
     """How many notes, chords, rests or signs there are. Each note of a chord counts; grace notes do not."""
-    if what in ("sharp", "flat", "sharp, flat", "flat, sharp") and passage.all_bars and not by_bar:
+    if (
+        what in ("sharp", "flat", "sharp, flat", "flat, sharp")
+        and len(passage.bar_indices) > min(8, len(passage.score.bars) - 1)
+        and not by_bar
+    ):
         raise WrongTool("That asks about the key signature.")
     if by_bar and (what == "repeat" or position):
         raise WrongTool("That asks how long a stretch is.")

@@ -1,27 +1,19 @@
-"""Listing and locating notes and signs."""
+"""Listing the signs of some bars, and whether a note or sign is there."""
 
-from collections import Counter
 from dataclasses import replace
 from typing import Annotated
 
 from museagent.agent.answer import Answer, WrongTool
 from museagent.agent.matching import Text
-from museagent.agent.occurrences import Occurrence, cite, note_occurrences
-from museagent.agent.passage import Passage, select
+from museagent.agent.occurrences import Occurrence, cite
+from museagent.agent.passage import Passage
 from museagent.agent.phrasing import bars_label, counted, listed, ordinal, sentence
 from museagent.agent.question import Question
-from museagent.agent.staves import staff_label
-from museagent.agent.things import THING_KINDS, Thing, What, read_thing
+from museagent.agent.things import MARKINGS, Thing, What
 from museagent.agent.tool import Slot, tool
 from museagent.agent.tools.notes import by_staff, strikes
 from museagent.agent.tools.slots import Position, flag, pick
 from museagent.agent.tools.tempo import LEVELS, level_in_force
-
-_MARKINGS = ("dynamic", "articulation", "ornament", "expression", "tempo", "pace", "pedal", "repeat", "jump", "ending")
-
-
-def _what_or_entry(question: Question) -> str | None:
-    return read_thing(question) or ("notes" if question.has("enter") else None)
 
 
 def _tie_side(question: Question) -> str | None:
@@ -51,10 +43,9 @@ Played = Annotated[
     bool,
     Slot(
         "",
-        lambda q: not (q.has("exist", "marking") or q.says("written|printed")) or None,
+        lambda q: not (q.has("exist", "marking") or q.says(r"written|printed|label\w*")) or None,
     ),
 ]
-InChord = Annotated[bool, Slot("Only in chords.", lambda q: q.has("chord", "simultaneous") or None)]
 
 
 @tool(
@@ -132,6 +123,8 @@ InChord = Annotated[bool, Slot("Only in chords.", lambda q: q.has("chord", "simu
     "Does any note have a trill?",
     "What kind of ornament appears first?",
     "Bar 3 is marked forte.",
+    about=r"dynamics?|articulat\w+|ornament\w*|accidentals?|embellish\w+|chord (?:name|symbol|label)s?|label\w*|"
+    r"trills?|staccato|fermata|pause|accent\w*|slur\w*|pedal\w*|tuplet|triplets?",
 )
 def markings(
     passage: Passage,
@@ -152,7 +145,7 @@ def markings(
     """Which signs of a kind there are (dynamics, ornaments, accidentals...), or whether a sign or note is there."""
     thing = Thing.parse(what)
     if symbol and not thing.tags:
-        thing = replace(thing, categories=_MARKINGS)
+        thing = replace(thing, categories=MARKINGS)
     if thing.signs in (("sharp",), ("flat",)) and thing.pitches and not thing.pitches[0].alter:
         thing = Thing(pitches=(thing.pitches[0]._replace(alter=1 if thing.signs == ("sharp",) else -1),))
     if (edge or (position and on_note)) and not thing.tags:
@@ -161,6 +154,8 @@ def markings(
     if several and not thing.tags and not present:
         raise WrongTool("That asks about a sequence.")
     found = thing.find(passage)
+    if thing.tags == ("chord symbol",) and not found and played and not polar:
+        raise WrongTool("No chord symbol is printed, so the chord must be worked out.")
     if tie_side and thing.signs == ("tie",):
         found = [item for item in found if item.note and (item.note.tie if tie_side == "start" else item.note.tied)]
     if several and every and not all(replace(thing, pitches=(name,)).find(passage) for name in thing.pitches):
@@ -170,7 +165,7 @@ def markings(
         if others := [e for group in strikes(passage) for e in group if e.chord.id not in marked]:
             text = (
                 f"In {passage.label}, {counted(len(others), 'note is', 'notes are')} otherwise; "
-                f"{_described(passage, found)}."
+                f"{described(passage, found)}."
             )
             return Answer(text, False, passage.evidence(event.bar_index for event in others))
     place = f"{'at the ' + ('start' if edge == 1 else 'end') + ' of' if edge else 'in'} {passage.label}"
@@ -179,7 +174,7 @@ def markings(
     elif position and found:
         found = _at_position(passage, found, position, at_edge=bool(edge), named=bool(thing.signs))
     if found:
-        text = sentence(f"in {passage.label}: {_described(passage, found)}")
+        text = sentence(f"in {passage.label}: {described(passage, found)}")
         names = frozenset(item.name for item in found)
         pitches = frozenset(str(note.pitch) for item in found for note in item.notes)
         beats = frozenset(float(passage.beat_of(item.bar_index, item.onset)) for item in found)
@@ -211,10 +206,11 @@ def markings(
     "Which symbol is on the last note?",
     "How should bar 10 be played?",
     "Are there any markings in bar 2?",
+    about=r"markings?|signs?|symbols?|squiggl\w+|wiggl\w+|thing",
 )
 def all_markings(passage: Passage, position: Position = None, on_note: OnNote = False) -> Answer:
     """Every dynamic, articulation, ornament and direction."""
-    found = Thing(_MARKINGS).find(passage)
+    found = Thing(MARKINGS).find(passage)
     if position and on_note:
         found = _on_nth_note(passage, found, position)
     elif position and found:
@@ -223,104 +219,7 @@ def all_markings(passage: Passage, position: Position = None, on_note: OnNote = 
         return Answer(f"There are no markings in {passage.label}.", (), passage.evidence(passage.bar_indices[:8]))
     names = frozenset(item.name for item in found)
     also = tuple(Text(name) for name in sorted(names)[:8] if len(name) > 3)
-    return Answer(sentence(f"in {passage.label}: {_described(passage, found)}"), names, cite(passage, found), also)
-
-
-@tool(
-    "Where is the first fermata?",
-    "Where are the trills?",
-    "In which bar does F sharp first appear?",
-    "Which bars contain triplets?",
-    "Which measure has the first accidental?",
-    "Where does the note C6 occur?",
-    "When does the left hand first play a B flat?",
-    "In which measure does voice 1 first play a chord containing the note E4?",
-    "Where is the last forte marking?",
-    "Which bars are marked pp?",
-    "Where does the crescendo begin?",
-    "Where does the repeat sign come?",
-    "Where does the tempo change?",
-    "Where does the score say to slow down?",
-    "Locate the first dotted quarter note.",
-    "Show me where the accents are.",
-    "In which bar is ff used for the first time?",
-    "In which bar does the earliest rest occur?",
-    "Which bars have no rests?",
-    "Is the first trill in bar 7?",
-    "Does G sharp first appear in bar 3?",
-    "When does the left hand come in?",
-    "In which bar does the singer enter?",
-    "What is the earliest bar with a rest?",
-    "What is the first bar that has a B flat?",
-    "Where do I first meet a C sharp?",
-    "When does the right hand first reach G5?",
-    "Where does the first repeat end?",
-    "At the end of which bar is the repeat sign?",
-    "Which bar is the second ending?",
-    "Which is the last measure to contain an accidental?",
-    "On which page is the coda?",
-    "List the bars with a fermata.",
-    "In which bar does the note A4 appear for the last time?",
-)
-def locate(
-    passage: Passage,
-    what: Annotated[str, Slot('"notes" for an entry, or as for `markings`.', _what_or_entry, THING_KINDS)],
-    position: Position = None,
-    in_chord: InChord = False,
-    edge: Edge = None,
-    confirm: Annotated[bool, Slot("", lambda q: q.is_polar or None)] = False,
-    absent: Annotated[
-        bool, Slot("The bars without it.", lambda q: (q.is_negated and not q.is_polar and not q.choices) or None)
-    ] = False,
-) -> Answer:
-    """The bars where a note, value or sign occurs."""
-    if what == "notes":
-        entry = pick(note_occurrences(passage), 1, "note", passage.label)
-        number = passage.score.bars[entry.bar_index].number
-        return Answer(
-            sentence(f"{passage.label} comes in at bar {number}, on {entry.name}"), number, cite(passage, [entry])
-        )
-    thing = Thing.parse(what)
-    if confirm and edge and not thing.tags:
-        raise WrongTool("That asks for the first or last note.")
-    claimed = passage.bar_indices if confirm and position and passage.scope.bars else None
-    if claimed:
-        passage = select(passage.sheet, replace(passage.scope, bars=()))
-    found = thing.find(passage)
-    if thing.tags == ("repeat",) and (
-        position or edge
-    ):  # unless it is the start that is asked for, the sign to go back at
-        found = [item for item in found if (item.name == "start repeat") == (edge == 1)] or found
-        position = None if edge else position
-    if in_chord:
-        found = [item for item in found if item.chord and len(item.chord.notes) > 1] or found
-    if in_chord and len(thing.pitches) > 1:
-        together = Counter(
-            (item.bar_index, item.onset) for item in {(i.bar_index, i.onset, i.name[:-1]): i for i in found}.values()
-        )
-        found = [item for item in found if together[item.bar_index, item.onset] >= len(thing.pitches)]
-    bars = passage.score.bars
-    if absent:
-        rest = [index for index in passage.bar_indices if index not in {item.bar_index for item in found}]
-        numbers = frozenset(bars[index].number for index in rest)
-        return Answer(
-            f"There is no {thing} in {bars_label(numbers) if rest else 'no bar'}.", numbers, passage.evidence(rest)
-        )
-    if not found or (position and abs(position) > len(found)):
-        nth = f"{ordinal(position)} " if position and found else ""
-        return Answer(f"There is no {nth}{thing} in {passage.label}.", (), passage.evidence(passage.bar_indices[:1]))
-    if position:
-        item = found[position - (position > 0)]
-        number, beat = bars[item.bar_index].number, float(passage.beat_of(item.bar_index, item.onset))
-        spot = f", on beat {beat:.3g} in {staff_label(passage.score, item.staff)}" if item.chord and item.staff else ""
-        spot = spot if len(passage.staves) > 1 else spot.partition(" in ")[0]
-        text = f"The {ordinal(position)} {thing} in {passage.label} is in bar {number}{spot}."
-        return Answer(text, item.bar_index in claimed if claimed else number, cite(passage, [item]))
-    numbers = frozenset(bars[item.bar_index].number for item in found)
-    text = f"In {passage.label}, {thing} occurs in {bars_label(numbers)}."
-    if thing.categories and not thing.signs:
-        text = sentence(f"in {passage.label}: {_described(passage, found)}")
-    return Answer(text, numbers, cite(passage, found), (min(numbers),))
+    return Answer(sentence(f"in {passage.label}: {described(passage, found)}"), names, cite(passage, found), also)
 
 
 def _on_nth_note(passage: Passage, found: list[Occurrence], position: int) -> list[Occurrence]:
@@ -345,7 +244,7 @@ def _at_position(
     return [item for item in levels if (item.bar_index, item.onset) == moment]
 
 
-def _described(passage: Passage, found: list[Occurrence]) -> str:
+def described(passage: Passage, found: list[Occurrence]) -> str:
     """Each sign once: with its notes in a single bar, and otherwise with its bars."""
     bars = passage.score.bars
     one_bar = len({bars[index].number for index in passage.bar_indices}) == 1

@@ -20,6 +20,8 @@ _CREDITS = {
     "dedication": r"\b(?:dedicated|gewidmet|d[eé]di[eé]e?|dedicat[ao])\b|^(?:to|à) ",
     "subtitle": r"",
 }
+_PERSON = re.compile(r"(?:(?:[A-ZÄÖÜ][^\W\d]*\.?|von|van|de|v\.) ){0,3}[A-ZÄÖÜ][^\W\d]{2,}")
+_INITIALLED = re.compile(r"(?:[A-Z][a-z]{0,3}\. ?)+(?:van |von |de )?[A-Z][^\W\d]{2,}")
 _ENSEMBLES = {
     ("piano",): "piano solo",
     ("voice", "piano"): "song",
@@ -63,15 +65,27 @@ Instrument = Annotated[str | None, Slot("An instrument to look for.", _instrumen
     "Under what title was it printed?",
     "What piece am I looking at?",
     "Which work is shown here?",
+    about=r"title[ds]?|heading|headed|(?:piece|song|it|this|work) called|name of (?:the|this) (?:piece|song|work|"
+    r"tune)",
 )
 def title(passage: Passage) -> Answer:
     """The printed title."""
     score = passage.score
     if not score.title:
-        raise CannotAnswer("I find no title in the score.")
+        above = [m.text for bar in score.bars[:2] for m in bar.marks if m.kind in ("tempo", "words") and m.above]
+        if not (lines := [*score.credits, *filter(None, above)]):
+            raise CannotAnswer("I find no title in the score.")
+        text = f"I find no title as such. Above the music it says: {'; '.join(lines)}."
+        return Answer(text, Text(" ".join(lines)), _heading(passage), estimate=True)
     rest = f" The heading also has: {'; '.join(score.credits)}." if score.credits else ""
     heading = Text(" ".join((score.title, *score.credits)))
-    return Answer(f"The title is “{score.title}”.{rest}", Text(score.title), _heading(passage), (heading,))
+    return Answer(
+        f"The title is “{score.title}”.{rest}",
+        Text(score.title),
+        _heading(passage),
+        (heading,),
+        near=tuple(map(Text, score.credits)),
+    )
 
 
 @tool(
@@ -84,6 +98,7 @@ def title(passage: Passage) -> Answer:
     "Who is credited as the composer on the first page?",
     "Which composer is named at the top?",
     "Is this by Mozart?",
+    "Is this one of Haydn's?",
     "Was it composed by Clara Schumann?",
     "Did Chopin write this?",
     "The composer is Handel.",
@@ -91,13 +106,22 @@ def title(passage: Passage) -> Answer:
     "Which person wrote the music?",
     "What is the surname of the composer?",
     "Is the composer named?",
+    about=r"one of (?-i:[A-Z])\w+|composer(?! (?:wr[io]te|compose|use|ha[ds]|ma[dk]e)\b)|"
+    r"composed(?<!through-composed)|who (?:wrote|is it by|is this by)|author",
 )
 def composer(passage: Passage) -> Answer:
     """The printed composer."""
-    if not (name := passage.score.composer):
-        heading = "; ".join(filter(None, (passage.score.title, *passage.score.credits)))
-        raise CannotAnswer("I find no composer in the score." + (f" The heading has: {heading}." if heading else ""))
-    return Answer(sentence(f"the composer is {name}"), Text(name), _heading(passage))
+    score = passage.score
+    lines = list(filter(None, (score.title, *score.credits)))
+    joined = tuple(Text(re.sub(r"(?<=[A-Z]{2}) (?=[A-Z]{2})", "", line)) for line in lines)
+    if score.composer:
+        return Answer(
+            sentence(f"the composer is {score.composer}"), Text(score.composer), _heading(passage), near=joined
+        )
+    if named := [line for line in joined if _INITIALLED.fullmatch(line.strip("(). "))]:
+        text = f"The heading has “{named[0]}”, who is probably the composer."
+        return Answer(text, named[0], _heading(passage), estimate=True, near=joined)
+    raise CannotAnswer("I find no composer in the score." + f" The heading has: {'; '.join(lines)}." * bool(lines))
 
 
 @tool(
@@ -109,13 +133,20 @@ def composer(passage: Passage) -> Answer:
     "Is there a subtitle?",
     "What is the subtitle?",
     "Which opus is this from?",
+    about=r"opus|op\.|catalog\w* number|poet\w*|poem|lyricist|(?:wrote|whose) (?:the )?(?:words|text|lyrics)|"
+    r"arrange[rd]|dedicat\w+|subtitle",
 )
 def credit(passage: Passage, which: Credit) -> Answer:
     """The opus number, poet, arranger, dedication or subtitle in the heading."""
     score = passage.score
     lines = (score.title, *score.credits, score.composer) if which == "opus" else score.credits
     if found := [line for line in lines if re.search(_CREDITS[which], line, re.I)]:
-        return Answer(f"The heading has “{found[0]}”.", Text(found[0]), _heading(passage))
+        line = found[0].replace("_", " ")
+        return Answer(f"The heading has “{line}”.", Text(line), _heading(passage))
+    names = [line for line in score.credits if _PERSON.fullmatch(line.strip("(). ")) and line not in score.composer]
+    if which == "poet" and names and any(chord.lyrics for bar in score.bars for chord in bar.chords):
+        text = f"The heading has “{names[0]}”, who is probably the poet."
+        return Answer(text, Text(names[0]), _heading(passage), estimate=True)
     others = sentence(f" Its other lines are: {'; '.join(score.credits)}") if score.credits else ""
     raise CannotAnswer(f"I cannot pick out the {which} in the heading.{others}")
 
@@ -148,6 +179,7 @@ def credit(passage: Passage, which: Credit) -> Answer:
     "Which instrument has the lowest staff?",
     "What instrument is named at the start of the first staff?",
     "Does it need a singer?",
+    about=r"instrument\w*|scor(?:ed|ing)|forces|medium|ensemble|performers|written for(?=\W*$)|solo|duet",
 )
 def instruments(
     passage: Passage, instrument: Instrument = None, count: Annotated[bool, flag("Count them.", "count")] = False

@@ -1,11 +1,11 @@
-"""The size and shape of a score: its bars, pickup, repeats, staves, lines and pages."""
+"""The size and shape of a score: its bars, pickup, staves, lines and pages."""
 
 from fractions import Fraction
 from typing import Annotated, Literal
 
 from museagent.agent.answer import Answer, CannotAnswer, WrongTool
 from museagent.agent.passage import Passage, lines_of, pages_of
-from museagent.agent.phrasing import bars_label, counted, listed, ordinal, sentence
+from museagent.agent.phrasing import bars_label, counted, length_name, listed, ordinal, sentence
 from museagent.agent.question import Question
 from museagent.agent.tool import Slot, tool
 from museagent.agent.tools.slots import Position, flag, word_of
@@ -65,6 +65,9 @@ Unit = Annotated[
     "What is its length in measures?",
     "How many bars does it run to, including the pickup?",
     "How many bars come after the pickup?",
+    about=r"(?:extent|long|length) (?:\w+ ){0,3}in (?:bars|measures)|"
+    r"(?:many|number of|no\. of|total(?: of)?) (?:\w+ ){0,2}(?:bars|measures)|(?:bar|measure) count|(?:bars|"
+    r"measures) long|length in (?:bars|measures)|(?:last|final) (?:bar|measure) number",
 )
 def bar_count(
     passage: Passage,
@@ -117,6 +120,7 @@ def bar_count(
     "The piece begins with an anacrusis.",
     "Are there any notes before the first full bar?",
     "Does the melody come in before the first barline?",
+    about=r"pick-? ?up|anacrusis|up-?beat|incomplete (?:bar|measure)",
 )
 def pickup(
     passage: Passage,
@@ -139,109 +143,11 @@ def pickup(
     beats = first.length / first.meter.beat
     start = float(passage.beat_of(0, Fraction(0)))
     text = f"The piece starts with a pickup of {beats} beat{'s' * (beats > 1)}, on beat {start:.3g}."
-    return Answer(text, float(beats) if length else not full, evidence, () if length else (start,))
-
-
-@tool(
-    "How many bars does the singer wait before coming in?",
-    "For how many bars is the left hand silent at the start?",
-    "How many bars of rest does the voice have at the beginning?",
-    "How many full bars does the violin rest at the start?",
-    "How many complete bars of rest come before the voice enters?",
-    "How many bars are there before the left hand comes in?",
-)
-def bars_before_entry(
-    passage: Passage, at_end: Annotated[bool, Slot("", lambda q: -1 in q.values("edge", "ordinal"))] = False
-) -> Answer:
-    """How many whole bars a hand or part rests for before its first note."""
-    if passage.all_staves or at_end:
-        raise WrongTool("Name the hand or part that comes in.")
-    if not (entry := next((event for event in passage.events if event.chord.notes), None)):
-        raise CannotAnswer(f"There are no notes in {passage.label}.")
-    bars = passage.score.bars
-    number = bars[entry.bar_index].number
-    count = len({bars[index].number for index in passage.bar_indices if 0 < bars[index].number < number})
-    text = f"{passage.label} rests for {counted(count, 'whole bar')}, and comes in at bar {number}"
-    return Answer(sentence(text), count, passage.evidence([entry.bar_index]))
-
-
-@tool(
-    "Which bars are repeated?",
-    "What are the repeat sections?",
-    "Which section is played twice?",
-    "In what order are the bars played?",
-    "How do the repeats work?",
-    "Where do I go back to at the repeat?",
-    "Where does the repeat go back to?",
-    "Which bars are between the repeat signs?",
-    "Which bars are inside the first repeat?",
-    "How many repeated sections are there?",
-    "Is any section repeated?",
-    "Is bar 5 played twice?",
-    "How many times is bar 9 played?",
-    "What is the road map of the piece?",
-    "Do I need to repeat anything?",
-    "Do I play any part twice?",
-    "Which bar do I return to after the repeat?",
-    "How many bars are in the repeated section?",
-    "What is repeated?",
-    "Is the first section repeated?",
-    "Where do I go after bar 16?",
-    "After the repeat sign, where do I go?",
-    "Which measures fall under the repeat?",
-    "Which bars does the repeat cover?",
-    "Is any part of it played twice?",
-    "From which bar do I repeat?",
-)
-def repeats(
-    passage: Passage,
-    polar: Annotated[bool, Slot("", lambda question: question.is_polar and not question.values("bars"))] = False,
-    position: Position = None,
-    count: Annotated[bool, flag("Count the sections.", "count")] = False,
-) -> Answer:
-    """The sections that repeat signs and jumps have played again, and the order of the bars."""
-    bars = passage.score.bars
-    order = unfold(passage.score)
-    if not passage.all_bars and len({bars[index].number for index in passage.bar_indices}) == 1:
-        times = order.count(passage.bar_indices[0])
-        return Answer(
-            sentence(f"{passage.label} is played {counted(times, 'time')}"),
-            times if count else times > 1,
-            passage.evidence(),
-        )
-    runs = [[order[0], order[0]]]
-    sections = []
-    for index in order[1:]:
-        if index <= runs[-1][1]:
-            sections.append((index, runs[-1][1]))
-        if index == runs[-1][1] + 1:
-            runs[-1][1] = index
-        else:
-            runs.append([index, index])
-    sections = [s for s in dict.fromkeys(sections) if set(range(s[0], s[1] + 1)) & set(passage.bar_indices)]
-    if position and abs(position) <= len(sections):
-        sections = [sections[position - (position > 0)]]
-    if not sections:
-        return Answer(
-            f"No repeat sign or jump has any of {passage.label} played again.",
-            0 if count else (),
-            passage.evidence([0]),
-        )
-    spans = [(bars[first].number, bars[last].number) for first, last in sections]
-    text = (
-        f"{'One section is' if len(spans) == 1 else f'{len(spans)} sections are'} repeated: bars "
-        f"{listed(f'{a}–{b}' for a, b in spans)}."
-    )
-    text += " The order is " + listed((f"{bars[a].number}–{bars[b].number}" for a, b in runs), last=", ") + "."
-    if polar:
-        return Answer(text, True, passage.evidence(i for s in sections for i in s))
-    ends = frozenset(number for span in spans for number in span)
-    from_one = frozenset(max(1, number) for number in ends)
     return Answer(
         text,
-        len(spans) if count else ends,
-        passage.evidence(i for s in sections for i in s),
-        () if count else (from_one,),
+        float(beats) if length else not full,
+        evidence,
+        (f"{length_name(first.length)} note",) if length else (start,),
     )
 
 
@@ -265,6 +171,7 @@ def repeats(
     "How many systems does the piece take up?",
     "Is it a single staff?",
     "Does each system have three staves?",
+    about=r"(?:many|number of) (?:\w+ )?(?:staves|staffs|pages|systems|lines|voices)",
 )
 def layout_count(passage: Passage, unit: Unit) -> Answer:
     """How many staves, pages, printed lines or voices there are."""
@@ -294,6 +201,7 @@ def layout_count(passage: Passage, unit: Unit) -> Answer:
     "Which bars are on the second page?",
     "Which bar is at the end of the first line?",
     "Is bar 30 on the second page?",
+    about=r"(?:which|what) (?:page|line|system)|(?:page|line|system) (?:\w+ )?(?:start|begin|end)s?|page turn",
 )
 def find_on_page(
     passage: Passage,

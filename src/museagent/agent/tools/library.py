@@ -86,7 +86,7 @@ def _asks_to_identify(question: Question, has_music: bool) -> float:
         r"|find (?:me )?the (?:score|sheet music|rest) (?:of|for)"
     )
     owned = question.says(rf"{_LIBRARY}|{_OWN}") and question.says("this|that|it") and not _wants_alike(question)
-    return _CERTAIN + 0.01 if has_music and (naming or owned) else 0.0
+    return _CERTAIN + 0.01 if has_music and (naming or owned) and not question.values("subject") else 0.0
 
 
 def _wants_alike(question: Question) -> bool:
@@ -100,7 +100,7 @@ def _asks_for_alike(question: Question, has_music: bool) -> float:
 
 
 def _asks_to_search(question: Question, has_music: bool) -> float:
-    if question.choices or question.abc:
+    if question.choices or question.abc or (has_music and question.values("subject")):
         return 0.0
     if question.says(rf"{_LIBRARY}|{_OWN} (?:any|an?|some)\w*"):
         return _CERTAIN
@@ -170,6 +170,8 @@ def identify_piece(context: Context) -> Answer:
 
     if context.recordings and not context.abc:
         hits = _allowed(context, lambda: identify(context.recordings[0], progress=context.progress))
+    elif paths := context.sheet().paths:
+        hits = _allowed(context, lambda: identify(paths, progress=context.progress))
     else:
         hits = _allowed(context, lambda: identify_music(context.sheet().score))
     if not hits:

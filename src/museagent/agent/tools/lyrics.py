@@ -1,13 +1,27 @@
 """The words that are sung."""
 
+from collections import Counter
 from typing import Annotated
 
-from museagent.agent.answer import Answer
+from museagent.agent.answer import Answer, CannotAnswer, WrongTool
+from museagent.agent.language.spelling import bare
 from museagent.agent.matching import Text
+from museagent.agent.occurrences import sung_words
 from museagent.agent.passage import Passage
 from museagent.agent.phrasing import bars_label, counted, listed
 from museagent.agent.tool import Slot, tool
 from museagent.agent.tools.slots import Positions, flag, pick
+from museagent.theory.repetition import Stroke, resemblance
+
+_VERSE_OPENING_BARS = 4
+_COMMON_WORDS = {
+    "German": "der die das und ich du mit nicht ein mein ist sie im dem den",
+    "English": "the and of to you my is that with thy love",
+    "French": "le les et je de des une mon qui dans est vous",
+    "Italian": "il che di non per mio mia del con gli",
+    "Latin": "et nobis dominus deus est qui ave sanctus in",
+    "Spanish": "el los y que mi por una con del",
+}
 
 
 @tool(
@@ -25,6 +39,8 @@ from museagent.agent.tools.slots import Positions, flag, pick
     'Where do the lyrics say "night"?',
     "Which staff has the lyrics?",
     "What is the first line of the text?",
+    about=r"strophes?|language|"
+    r"lyrics?|words?|syllables?|verses?|text|stanzas?",
 )
 def lyrics(
     passage: Passage,
@@ -33,9 +49,24 @@ def lyrics(
     ] = None,
     positions: Positions = None,
     count: Annotated[bool, flag("Count verses.", "count")] = False,
+    of_verses: Annotated[
+        bool, Slot("", lambda q: q.says("verses?|stanzas?|strophes?") and q.has("count", "where"))
+    ] = False,
+    of_singing: Annotated[
+        bool,
+        Slot(
+            "",
+            lambda q: (
+                (q.is_polar and not q.values("bars"))
+                or q.says(r"lyric\w*|s[iu]ng\w*|verses?|syllables?|stanzas?|voice|vocal")
+            ),
+        ),
+    ] = True,
 ) -> Answer:
     """The words that are sung, or where some word is."""
     sung = [event for event in passage.events if event.chord.lyrics]
+    if not sung and not of_singing:
+        raise WrongTool("That asks for words of direction.")
     if not sung:
         return Answer(
             f"There are no lyrics in {passage.label}.", 0 if count else (), passage.evidence(passage.bar_indices[:1])
@@ -47,6 +78,13 @@ def lyrics(
             index, start = words.pop() if words and lyric.syllabic in ("middle", "end") else (event.bar_index, "")
             words.append((index, start + lyric.text))
     staff = sung[0].chord.staff
+    if of_verses and len(verses) == 1 and len(starts := _verse_starts(passage, staff)) > 1:
+        text = f"The tune of the voice comes {len(starts)} times, so the verses seem to start in {bars_label(starts)}."
+        value = (
+            len(starts) if count else pick(starts, positions[0], "verse", passage.label) if positions else tuple(starts)
+        )
+        cited = [index for index, bar in enumerate(passage.score.bars) if bar.number in starts]
+        return Answer(text, value, passage.evidence(cited, staff), estimate=True)
     if count:
         return Answer(
             f"I count {counted(len(verses), 'verse')} under the notes.",
@@ -59,7 +97,7 @@ def lyrics(
             words[n][0]
             for words in verses.values()
             for n in range(len(words))
-            if _bare(" ".join(w for _, w in words[n : n + size])) == _bare(word)
+            if bare(" ".join(w for _, w in words[n : n + size])) == bare(word)
         ]
         numbers = frozenset(passage.score.bars[index].number for index in found)
         text = f"“{word}” is sung in {bars_label(numbers)}." if found else f"“{word}” is not sung in {passage.label}."
@@ -77,5 +115,33 @@ def lyrics(
     )
 
 
-def _bare(text: str) -> str:
-    return "".join(char for char in text.casefold() if char.isalnum())
+def _verse_starts(passage: Passage, staff: int) -> list[int]:
+    """The bars where the words of a song that is written out begin again to the same tune."""
+    bars = passage.score.bars
+    sung = [index for index, bar in enumerate(bars) if any(c.lyrics for c in bar.chords if c.staff == staff)]
+
+    def tune(start: int) -> list[Stroke]:
+        return [
+            Stroke(n, float(chord.onset), float(chord.duration), chord.notes[-1].pitch)
+            for n, bar in enumerate(bars[start : start + _VERSE_OPENING_BARS])
+            for chord in bar.chords
+            if chord.staff == staff and chord.notes
+        ]
+
+    starts = sung[:1]
+    for index in sung:
+        if index > starts[-1] + _VERSE_OPENING_BARS and resemblance(tune(sung[0]), tune(index), moved=False)[0] > 0.6:
+            starts.append(index)
+    return [bars[index].number for index in starts]
+
+
+@tool("In what language are the words?", "Is it sung in German?", about="language")
+def language_of_lyrics(passage: Passage) -> Answer:
+    """The language of the words that are sung, judged by its commonest small words."""
+    words = Counter(map(bare, sung_words(passage.score).values()))
+    counts = {name: sum(words[word] for word in common.split()) for name, common in _COMMON_WORDS.items()}
+    if not counts[best := max(counts, key=counts.__getitem__)]:
+        raise CannotAnswer("I find too few words to tell their language.")
+    return Answer(
+        f"The words seem to be in {best}.", Text(best), passage.evidence(passage.bar_indices[:1]), estimate=True
+    )

@@ -1,18 +1,20 @@
 """Intervals between the notes of a score, its leaps and its stretches."""
 
+from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated
 
 from museagent.agent.answer import Answer, CannotAnswer, WrongTool
-from museagent.agent.passage import Event, Passage
+from museagent.agent.matching import Text
+from museagent.agent.passage import Event, Passage, select
 from museagent.agent.phrasing import bars_label, counted, listed, ordinal
+from museagent.agent.spans import interval_answer
 from museagent.agent.tool import Slot, tool
-from museagent.agent.tools.notes import by_staff, interval_name, pitches_of, strikes
+from museagent.agent.tools.notes import by_staff, pitches_of, strikes
 from museagent.agent.tools.slots import Position, Positions, flag, pick
 from museagent.score import Pitch
 from museagent.theory.intervals import Interval
-
-_NICKNAMES = {0: "the same note", 1: "semitone", 2: "whole tone", 6: "tritone"}
 
 
 @tool(
@@ -39,6 +41,7 @@ _NICKNAMES = {0: "the same note", 1: "semitone", 2: "whole tone", 6: "tritone"}
     "What is the first melodic interval in the right hand?",
     "How many semitones does the melody rise from the first note to the second?",
     "Is the first interval a step or a leap?",
+    about=r"intervals?|how far apart",
 )
 def interval_in_score(
     passage: Passage,
@@ -49,6 +52,7 @@ def interval_in_score(
             "Between notes that sound together.",
             lambda q: (
                 q.has("harmony", "chord", "simultaneous")
+                or q.says("holds?|held|holding|drone")
                 or q.says("hands|outer")
                 or len(q.values("hand", "part")) > 1
                 or None
@@ -58,7 +62,8 @@ def interval_in_score(
 ) -> Answer:
     """The interval between two notes of a line (its top notes), or across notes that sound together."""
     line = by_staff(passage)[0]
-    if harmonic or passage.scope.beat is not None or len(strikes(line)) == 1:
+    doubled = not positions and not passage.all_bars and all(len(pitches_of(group)) == 2 for group in strikes(line))
+    if harmonic or doubled or passage.scope.beat is not None or len(strikes(line)) == 1:
         stacks = [group for group in strikes(passage) if len(pitches_of(group)) > 1]
         if not stacks:
             raise CannotAnswer(f"No two notes start together in {passage.label}.")
@@ -99,6 +104,7 @@ def interval_in_score(
     "How many semitones is the largest leap?",
     "Is the largest leap an octave?",
     "Are there any leaps larger than an octave?",
+    about=r"(?:largest|biggest|widest) (?:\w+ )?(?:leap|jump|skip|interval)",
 )
 def largest_leap(
     passage: Passage, locate: Annotated[bool, flag("The bar is what is wanted.", "where")] = False
@@ -121,6 +127,7 @@ def largest_leap(
     "What is the widest chord?",
     "Do I need to stretch more than an octave?",
     "Do I have to reach a tenth?",
+    about=r"stretch\w*|my hand ?span|small hands",
 )
 def widest_stretch(passage: Passage) -> Answer:
     """The widest span of notes that start together on one staff."""
@@ -168,6 +175,8 @@ def chord_size(passage: Passage, position: Position = None) -> Answer:
     "Is the melody descending in bar 2?",
     "Is the second note of bar 4 higher or lower than the first?",
     "Is the last note higher than the first note?",
+    about=r"how (?:does (?:\w+ ){1,3})?moves?|(?:up|down) by|"
+    r"ascend\w*|descend\w*|up or down|ris(?:e|ing) or fall\w*|contour|(?:which|what) direction (?:does|do)",
 )
 def direction(passage: Passage, positions: Positions = None) -> Answer:
     """Whether a line rises or falls from its first note to its last, or between two others."""
@@ -190,8 +199,16 @@ def direction(passage: Passage, positions: Positions = None) -> Answer:
         relation = "the same as" if words[1] == "same" else f"{words[1]} than"
         text = f"In {line.label}, the {ordinal(pair[0])} note, {end}, is {relation} the {ordinal(pair[1])}, {start}."
         return Answer(text, words[1], line.evidence(line.bar_indices[:1] + line.bar_indices[-1:]), words[:1])
-    text = f"From first note to last, {line.label} is {words[0]}: {listed(tops, last=', ')}."
-    return Answer(text, words[0], line.evidence(), words[1:])
+    sizes = [abs(b.midi - a.midi) for a, b in pairwise(tops)] or [0]
+    kinds = Counter(
+        "repeating one note" if not s else "semitones" if s == 1 else "step" if s == 2 else "leaps" for s in sizes
+    )
+    manner = "step" if kinds["step"] > len(sizes) / 4 else kinds.most_common(1)[0][0]
+    way = {"ascending": "up", "descending": "down"}.get(words[0], "")
+    text = f"From first note to last, {line.label} is {words[0]}, mostly by {manner}: {listed(tops, last=', ')}."
+    names = {"semitones": ("chromatic",), "step": ("scale", "stepwise"), "leaps": ("arpeggio", "broken chord")}
+    told = [Text(f"{lead} by {name}") for name in (manner, *names.get(manner, ())) for lead in (way, words[0])]
+    return Answer(text, words[0], line.evidence(), (*told[:2], words[1], Text(way), *told[2:]))
 
 
 def _struck(passage: Passage) -> list[list[Event]]:
@@ -211,17 +228,29 @@ def _pair(positions: list[int]) -> tuple[int, int]:
 
 
 def _interval(passage: Passage, first: Pitch, second: Pitch, groups: list[list[Event]], what: str) -> Answer:
-    interval = Interval.between(first, second)
-    way = "" if len(groups) == 1 or first.midi == second.midi else " up" if second.midi > first.midi else " down"
-    text = (
-        f"{first} to {second}, {what}, is {interval_name(interval)}{way} ({counted(interval.semitones, 'semitone')})."
+    evidence = passage.cite((event.bar_index, event.chord.staff) for group in groups for event in group)
+    return interval_answer(first, second, what, evidence, melodic=len(groups) > 1)
+
+
+@tool(
+    "Do the hands move in contrary motion in bar 3?",
+    "What kind of motion is there between the outer parts in bar 5?",
+    "Is the motion between the hands parallel or contrary in bar 1?",
+    about=r"(?:contrary|parallel|similar|oblique|(?:kind|type|sort) of) motion|(?:same|opposite) directions?",
+)
+def outer_motion(passage: Passage) -> Answer:
+    """How the top and bottom lines mostly move against each other: contrary, parallel, similar or oblique."""
+    whole = select(passage.sheet, replace(passage.scope, hand=None, staff=None, part=None, voice=None))
+    both = [pitches_of(group) for group in strikes(whole) if len({event.chord.staff for event in group}) > 1]
+    moves = [(b[-1].diatonic - a[-1].diatonic, b[0].diatonic - a[0].diatonic) for a, b in pairwise(both)]
+    kinds = Counter(
+        "contrary" if top * bass < 0 else "oblique" if not top * bass else "parallel" if top == bass else "similar"
+        for top, bass in moves
+        if top or bass
     )
-    named = f"{interval} {({' up': 'ascending', ' down': 'descending'}).get(way, '')}".strip()
-    also = (
-        interval.semitones,
-        str(interval.simple),
-        (first, second),
-        _NICKNAMES.get(interval.semitones),
-        ("leap" if interval.steps > 1 else "step"),
-    )
-    return Answer(text, named, passage.cite((e.bar_index, e.chord.staff) for group in groups for e in group), also)
+    if not kinds:
+        raise CannotAnswer(f"The top and bottom lines do not move together in {whole.label}.")
+    main, times = kinds.most_common(1)[0]
+    text = f"In {whole.label} the outer lines move mostly in {main} motion ({times} of {kinds.total()} moves)."
+    way = {"contrary": "opposite directions", "parallel": "same direction", "similar": "same direction"}.get(main)
+    return Answer(text, Text(main), whole.evidence(whole.bar_indices[:8]), (way and Text(way),), estimate=True)

@@ -47,6 +47,7 @@ def _limits(question: Question) -> list[str] | None:
     "Where is the first chromatic note?",
     "Which bars have notes outside the key signature?",
     "Is there a note outside the key in the last bar?",
+    about=r"chromatic\w*|outside (?:of )?the key|foreign to",
 )
 def chromatic_notes(
     passage: Passage,

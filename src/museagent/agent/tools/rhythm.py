@@ -58,6 +58,7 @@ Extreme = Annotated[
     "Which note values occur in the piece?",
     "Clap the rhythm of bar 2 for me.",
     "What is the sequence of note lengths in bar 8?",
+    about=r"rhythm|(?:note )?values?|durations?|crotchets?|quavers?|minims?",
 )
 def rhythm(
     passage: Passage,
@@ -112,6 +113,7 @@ def rhythm(
     "Where is the longest note?",
     "How many beats does the longest note last?",
     "Is the shortest note a semiquaver?",
+    about=r"shortest|longest|quickest note|fastest note",
 )
 def extreme_value(passage: Passage, which: Extreme, rests: Rests = False) -> Answer:
     """The longest or shortest written note or rest, without grace notes."""
@@ -146,6 +148,8 @@ def extreme_value(passage: Passage, which: Extreme, rests: Rests = False) -> Ans
     "Which note value appears the most?",
     "Is the piece mostly in quavers?",
     "Does the left hand move mainly in quarter notes?",
+    about=r"rhythmic (?:pattern|figure|cell)|(?:most common|commonest|prevailing|predominant|main) (?:note value|"
+    r"rhythm|duration)",
 )
 def commonest_rhythm(
     passage: Passage,

@@ -89,6 +89,10 @@ Counting = Annotated[bool, flag("Answer with a count.", "count")]
     "What meter does the piece end in?",
     "Which time signatures does the piece use?",
     "What is the beat structure?",
+    about=r"two numbers|(?:bar|measure) (?:indication|signature)|"
+    r"time[- ]sig\w*|met(?:er|re)s?|(?:what|which|the|of) time(?! (?:does|did|bar))|"
+    r"beats (?:\w+ ){0,3}(?:in|to|per) (?:a|each|every|the|one)? ?(?:bar|measure)|duple|triple|quadruple|"
+    r"compound",
 )
 def meter(
     passage: Passage,
@@ -128,7 +132,7 @@ def meter(
         text += f" A full bar holds {counted(fitting, f'{length_name(Fraction(unit))} note')}."
         return Answer(text, fitting, passage.evidence([index]))
     if count:
-        return Answer(text, beats, passage.evidence([index]), (found.beats,))
+        return Answer(text, beats, passage.evidence([index]), (found.beats, kind))
     letter = {"4/4": "C", "2/2": "C|"}.get(str(found))
     also = (beats, frozenset(kind.split()), kind, f"{length_name(found.beat)} note", letter, found.beats)
     return Answer(text, str(found), passage.evidence([index, *(i for i, _ in later)]), also)
@@ -168,6 +172,8 @@ def meter(
     "What key signature does it end with?",
     "Does the key signature have more than 3 flats?",
     "Which notes do I always play flat?",
+    about=r"armature|(?:\d|one|two|three|four|five|six|seven) (?:sharps|flats)|"
+    r"key[- ]?sig\w*|signature|(?:many|which|what|any) (?:sharps|flats)(?!.*\b(?:bar|measure|m\.) ?\d+\W*$)",
 )
 def key_signature(
     passage: Passage,
@@ -175,6 +181,16 @@ def key_signature(
     sign: Sign = None,
     count: Counting = False,
     position: Position = None,
+    if_any: Annotated[
+        bool,
+        Slot(
+            "",
+            lambda q: (
+                q.is_polar
+                and q.says(r"(?:any|there)(?: \w+)? (?:sharps or flats|flats or sharps|accidentals|key sig\w*)")
+            ),
+        ),
+    ] = False,
     of_notes: Annotated[bool, Slot("", lambda q: bool(asks_for_played_signs(q) and q.values("bars")))] = False,
 ) -> Answer:
     """The printed key signature, and where it changes."""
@@ -208,6 +224,8 @@ def key_signature(
     if later := _turns([(index, signature_name(key.fifths)), *later]):
         text += f" It changes to {_told(score, later)}."
     evidence = passage.evidence([index, *(i for i, _ in later)])
+    if if_any and not sign:
+        return Answer(text, bool(key.fifths), evidence)
     if sign and key.fifths * (1 if sign == "sharp" else -1) <= 0:
         return Answer(f"{text} So it has no {sign}s.", 0, evidence, (signature_name(key.fifths),))
     also = (*names, abs(key.fifths), "sharps" if key.fifths > 0 else "flats" if key.fifths else "neither")

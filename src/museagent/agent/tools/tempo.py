@@ -1,5 +1,6 @@
 """Tempo marks, how long a piece takes, and how loud it is."""
 
+from difflib import get_close_matches
 from typing import Annotated, Literal
 
 from museagent.agent.answer import Answer, CannotAnswer
@@ -74,6 +75,9 @@ Rate = Annotated[
     "What is the opening direction for speed?",
     "Is the piece marked Adagio at the start?",
     "What tempo marking is above bar 1?",
+    about=r"click|"
+    r"tempo|speed|metronome|bpm|how (?:fast|quick|slow)\w*|pace|allegr\w+|andant\w+|adagio|presto|lento|"
+    r"largo|moderato|vivace",
 )
 def tempo(
     passage: Passage,
@@ -96,6 +100,7 @@ def tempo(
     index = max((i for i, _ in marks if i <= now), default=marks[0][0])
     here = [mark for i, mark in marks if i == index]
     words = " ".join(dict.fromkeys(mark.text for mark in here if mark.text)).rstrip(".")
+    words = " ".join(map(_as_meant, words.split()))
     rate = next((mark.metronome for mark in here if mark.metronome), None)
     beat = rate and f"{length_name(rate.beat)} note = {rate.per_minute:g}"
     text = "The tempo marking is " + (f"“{words}”" + (f", {beat}" if beat else "") if words else f"{beat}")
@@ -129,6 +134,8 @@ def tempo(
     "How long would it take at 90 beats per minute?",
     "What is the running time of the piece?",
     "How many seconds long are bars 1 to 8 at the marked tempo?",
+    about=r"(?:many|in) (?:seconds|minutes)|(?:playing|running|performance) time|how long (?:\w+ ){1,5}(?:take|"
+    r"last|performance)",
 )
 def playing_time(passage: Passage, per_minute: Rate = None) -> Answer:
     """How long the music takes at its metronome mark or a given rate; a whole piece is taken with its repeats."""
@@ -170,6 +177,7 @@ def playing_time(passage: Passage, per_minute: Rate = None) -> Answer:
     "What dynamic should I be playing at in bar 5?",
     "Should bar 3 be played softly?",
     "In which bar is the loudest dynamic?",
+    about=r"loud\w*|soft\w*|quiet\w*|volume|dynamic(?:ally| level)?|forte|\w+issimo",
 )
 def loudness(passage: Passage, extreme: Extreme = None, position: Position = None) -> Answer:
     """The dynamic in force, or the loudest or softest one."""
@@ -207,3 +215,12 @@ def level_in_force(passage: Passage, bar_index: int) -> Occurrence | None:
             mark = (min if index == bar_index else max)(marks, key=lambda mark: mark.onset)
             return Occurrence(mark.text, frozenset({"dynamic"}), index, mark.onset, mark.staff)
     return None
+
+
+def _as_meant(word: str) -> str:
+    """A tempo word with a letter or two misread, as it must have been printed."""
+    if word.lower() in (known := _SLOW | _MODERATE | _FAST) or len(word) < 6:
+        return word
+    return next(
+        (match.capitalize() for match in get_close_matches(word.lower().strip(".,"), sorted(known), 1, 0.85)), word
+    )

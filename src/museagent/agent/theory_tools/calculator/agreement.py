@@ -7,7 +7,8 @@ from fractions import Fraction
 from typing import Any
 
 from museagent.agent.theory_tools.calculator.givens import Fact
-from museagent.agent.theory_tools.calculator.mentions import Mention, Named, Note, Value, read
+from museagent.agent.theory_tools.calculator.mentioned import Mention, Named, Note, Value
+from museagent.agent.theory_tools.calculator.mentions import read
 
 _SAME_KIND = {"natural minor": "minor", "Aeolian": "minor", "Ionian": "major"}
 _DIRECTIONS = ({"higher", "up", "above", "raised", "sharpened"}, {"lower", "down", "below", "lowered", "flattened"})
@@ -31,9 +32,9 @@ def agreement(fact: Fact, mentions: Sequence[Mention], *, context: str, text: st
     scores = [
         len(words & own) / len(words | own)
         for v in fact.values
-        if (own := set(re.findall(r"[a-z]{3,}", v.lower()))) and own <= words
+        if (own := set(re.findall(r"[a-z]{3,}", v.lower()))) and own <= words and not re.search(r"\b[A-G]", v)
     ]
-    return max(scores) if scores and not mentions else None
+    return max(scores) if scores and not {mention.kind for mention in mentions} - {"kind"} else None
 
 
 def _opposed(value: str, text: str) -> bool:

@@ -55,6 +55,8 @@ def chord_fact(givens: Givens, chord: ChordName, key: Tonality | None, *, by_not
         degree = DEGREE_NAMES[key.tonic.up_to(chord.root).steps]
         function = function_of(chord, key)
         values["numeral"] = [numeral, lettered, printed(numeral_of(plain, key)), function if "/" in numeral else degree]
+        if not by_notes and len(chord.tones) == 3 and chord.root in key.scale.tones:  # jazz players add the seventh
+            values["seventh"] = [diatonic_chord(key, key.tonic.up_to(chord.root).number, seventh=True).symbol]
         text += f", {article(function)} chord" * givens.says("function")
         values["numeral"] += [function] * givens.says("function")
     member = givens.maybe("ordinal")
@@ -126,6 +128,10 @@ def key_of_chord(givens: Givens) -> Fact:
             else diatonic_chord(key, 1 if function_of(chord, key) == "dominant" else 5)
         )
         return fact(f"In {key}, {chord} resolves to {goal} ({numeral_of(goal, key)}).", goal, numeral_of(goal, key))
+    if resolves and not givens.says(r"(?-i:[A-G])\S* ?(?:7|major|minor|dom|dim)") and not givens.asks_for("note"):
+        key = Tonality(Tone(0))
+        require((chord := chord_in_key(givens, key.scale)) and function_of(chord, key) == "dominant")
+        return fact("It resolves to the tonic chord, I.", "I", "tonic")
     mode = givens.take("kind", after=" key")
     role = givens.take("numeral") or (givens.take("degree") or ("",))[0] or (5 if givens.says("dominant 7") else None)
     givens.drop("kind", "dominant seventh")
@@ -288,7 +294,8 @@ def label_by_goal(givens: Givens) -> Fact:
 def chord_construction(givens: Givens) -> Fact:
     givens.need("chord")
     givens.drop("inversion", 0)
-    require((quality := givens.one("kind")) in QUALITIES)
+    plain = "major" if givens.says(r"many (?:\w+ )?notes.* triad") else None
+    require((quality := givens.maybe("kind") or plain) in QUALITIES)
     if givens.has("count") and givens.has("note"):
         return fact(f"{article(quality)} chord has {len(QUALITIES[quality])} notes.", len(QUALITIES[quality]))
     require(givens.has("interval", "semitones") or givens.says("built|stack|constructed"))

@@ -7,7 +7,7 @@ from museagent.agent.theory_tools.calculator.givens import (
     key_of,
     require,
 )
-from museagent.agent.theory_tools.calculator.mentions import Named
+from museagent.agent.theory_tools.calculator.mentioned import Named
 from museagent.theory.chords import QUALITIES, ChordName, name_chord
 from museagent.theory.intervals import Interval
 from museagent.theory.keys import Tonality
@@ -73,7 +73,9 @@ def chord_in_key(givens: Givens, scale: Scale) -> ChordName | None:
     seventh = bool(givens.every("seventh")) | givens.drop("kind", "dominant seventh")
     seventh |= bool(givens.take("ordinal", before=r"(?:tonic|nant|iant|tone|note) ", after=r"(?! of)"))
     degrees = [(5, "dominant")] * givens.says("dominant[- ]?7") + givens.every("degree")
-    numerals = list(dict.fromkeys(givens.every("numeral")))
+    numerals = givens.every("numeral")
+    twice = [numeral for numeral in numerals if numerals.count(numeral) > 1]  # "the ii of a ii-V-I"
+    numerals = list(dict.fromkeys(twice or numerals))
     diminished = givens.drop("kind", "diminished seventh")
     applied = givens.has("secondary") or givens.says(_DOMINANT_OF_A_CHORD)
     if applied and not (numerals and "/" in numerals[0]):
@@ -126,6 +128,11 @@ def chord_of_notes(givens: Givens, bass: Tone | None) -> ChordName | None:
 def given_chord(givens: Givens) -> tuple[ChordName, Tonality | None, bool]:
     """The chord however it is given, its key if there is one, and whether it was given by its notes."""
     scale = maybe_key(givens)
+    if givens.says(r"(?:chord|triad|7th) (?:over|above) ") and (root := givens.take("note", before=r"(?:over|above) ")):
+        require((quality := givens.one("kind")) in QUALITIES)
+        return ChordName(root.tone, quality), key_of(scale) if scale else None, False
+    if givens.says(r"which (?:\w+ )?(?:augmented 6th|m..or (?:triad|chord))"):
+        givens.every("interval"), givens.take("kind", before="which ")
     bass = givens.take("note", after=_IN_THE_BASS) or givens.take("note", before=_BASS_IS, after=r"(?![-, ]+[A-G]\b)")
     chord = scale and chord_in_key(givens, scale)
     chord = chord or chord_by_name(givens)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from museagent.agent.theory_tools.calculator.mentions import Mention, Named, Note, cue_table
+from museagent.agent.theory_tools.calculator.mentioned import Mention, Named, Note
+from museagent.agent.theory_tools.calculator.mentions import cue_table
 from museagent.theory.keys import MODE_FIFTHS, Tonality
 from museagent.theory.scales import SCALES, Scale
 
@@ -37,9 +38,10 @@ class Givens:
         self._cues = cues
         self._seen: set[str] = set()
 
-    @property
-    def all_used(self) -> bool:
-        return not self._left and self._cues & cue_table()[1] <= self._seen
+    def all_used(self, *, but: frozenset[str], at_most: int) -> bool:
+        """Whether every mention and binding cue is accounted for, but for so many of these cues."""
+        unseen = (self._cues & cue_table()[1]) - self._seen
+        return not self._left and unseen <= but and len(unseen) <= at_most
 
     def has(self, *cues: str) -> bool:
         self._seen.update(cues)

@@ -1,17 +1,18 @@
-"""Calculations with notes and intervals."""
+"""Calculations with intervals."""
 
 from fractions import Fraction
-from math import log2
 
 from museagent.agent.phrasing import counted, listed
-from museagent.agent.theory_tools.calculator.givens import Fact, Givens, Unfit, article, calculation, fact, require
-from museagent.agent.theory_tools.calculator.mentions import Note
+from museagent.agent.theory_tools.calculator.givens import Fact, Givens, article, calculation, fact, require
+from museagent.agent.theory_tools.calculator.mentioned import Note
 from museagent.score import Pitch
 from museagent.theory.intervals import Interval, number_name
-from museagent.theory.tones import CONCERT_A_HZ, Tone, frequency_hz
+from museagent.theory.tones import Tone
 from museagent.theory.values import mixed_number
 
 _RATIOS = {"P8": "2:1", "P5": "3:2", "P4": "4:3", "M3": "5:4", "m3": "6:5", "M6": "5:3", "m6": "8:5", "M2": "9:8"}
+_PLACED = r" (?:is |being )?(?:on|at|in|as|is) (?:the )?(?:{})"
+_BY_TENSION = (0, 7, 5, 4, 9, 3, 8, 10, 2, 6, 11, 1)  # semitones, the smoothest first
 _OCTAVE = Interval(7, 12)
 
 
@@ -57,6 +58,8 @@ def describe(givens: Givens, subject: str, interval: Interval) -> Fact:
         return fact(
             f"{lead}{', which' * bool(subject)} is {100 * semitones} cents in equal temperament.", 100 * semitones
         )
+    if givens.says("many octaves"):
+        return fact(f"{lead}: {counted(semitones // 12, 'whole octave')}.", semitones // 12)
     in_tones = givens.has("wholetones") or givens.says("many tones")
     counts = (
         givens.has("semitones", "count") and not givens.asks_for("interval") and (not subject or givens.has("count"))
@@ -83,8 +86,14 @@ def interval_between(givens: Givens) -> Fact:
     stated = givens.maybe("named") if givens.has("interval") else None  # "in C major", which changes no note
     require(stated is None or givens.says(r"in (?:the key of )?[A-G]"))
     upper = givens.take("note", before=r"(?:upper|top|higher) note (?:is |of )?")
-    if givens.says(r"(?:when|with|if) \S+(?: \w+)? (?:is )?(?:on|at|in|as) (?:the )?(?:top|bottom|bass|lower|upper)"):
-        return _placed_interval(givens)
+    lower = givens.take("note", after=_PLACED.format("lower|bottom|bass|lowest")) if not upper else None
+    upper = upper or givens.take("note", after=_PLACED.format("upper|top|higher|highest"))
+    if lower or (upper and givens.says(r"(?:on|at|as|is) (?:the )?(?:upper|top)")):
+        others = [note for note in dict.fromkeys(givens.every("note")) if note not in (lower, upper)]
+        require(len(others) + bool(lower) + bool(upper) == 2 and not givens.has("chord"))
+        low, high = lower or others[0], upper or others[0]
+        givens.has("bass")
+        return describe(givens, f"{low} up to {high}", low.tone.up_to(high.tone))
     notes = givens.mentions("note")
     require(len(notes) + bool(upper) == 2)
     first, second = notes[0].value, upper or notes[1].value
@@ -107,7 +116,7 @@ def interval_between(givens: Givens) -> Fact:
     givens.drop("kind", "major", "minor", "perfect", "augmented", "diminished") if givens.says(r"or\b") else None
     if givens.has("invert"):
         return describe(givens, f"{subject} is {article(interval)}; its inversion", interval.inverted)
-    require(not givens.asks_for("chord|triad|key|scale|mode|clef|note"))
+    require(not givens.asks_for("chord|triad|key|scale|mode|clef|note") and not givens.has("chord"))
     givens.drop("ordinal", interval.number)
     return describe(givens, subject, interval)
 
@@ -118,12 +127,15 @@ def note_at_interval(givens: Givens) -> Fact:
     notes, interval = givens.every("note"), given_interval(givens)
     require(notes and (len(notes) == 1 or givens.has("transpose")))
     down = goes_down(givens) or givens.says(
-        r"(?:upper|top|higher) note (?:of [\w ]+ )?is [A-G]|is the (?:upper|top) note of"
+        r"(?:upper|top|higher) note (?:of [\w ]+ )?is (?:an? )?[A-G]|is the (?:upper|top|higher) note|"
+        r"(?:on|at the) top\b(?! of)"
     )
-    down = down and not givens.says(r"(?:lower|bottom) note (?:of [\w ]+ )?is [A-G]")
+    down = down and not givens.says(
+        r"(?:lower|bottom) note (?:of (?:(?!whose)[\w ])+ )?is (?:an? )?[A-G]|(?:goes|add|write) on top"
+    )
     if givens.says(r"(?:above|higher than|below|lower than) (?:what|which)"):
         down = not down
-    givens.has("raise", "transpose", "missing", "semitones")
+    givens.has("raise", "transpose", "missing", "semitones", "resolve")
     spelled = not givens.says(r"semitone|half[- ]?step|tritone")
     results = [moved(note, -interval if down else interval) for note in notes]
     size = article(interval) if spelled else counted(interval.semitones, "semitone")
@@ -132,7 +144,7 @@ def note_at_interval(givens: Givens) -> Fact:
     if not spelled and len(results) == 1 and not givens.says("diatonic|chromatic"):
         pitch = results[0].tone.at(results[0].octave or 4)
         others = [
-            _respelled(pitch, tone, results[0].octave) for tone in results[0].tone.enharmonics() if abs(tone.alter) < 2
+            respelled(pitch, tone, results[0].octave) for tone in results[0].tone.enharmonics() if abs(tone.alter) < 2
         ]
         values = sorted([answer, *map(str, others)], key=lambda name: name.count("♯") + name.count("♭"))
         answer = values[0] + "".join(f" (or {other})" for other in values[1:])
@@ -163,11 +175,17 @@ def inverted_interval(givens: Givens) -> Fact:
 
 @calculation("What does a perfect fifth become when it is made a semitone smaller?")
 def altered_interval(givens: Givens) -> Fact:
-    interval, size = givens.one("interval"), givens.one("size")
+    quality = givens.take("kind", after=" interval")
+    usual = (
+        Interval.named(quality, 5 if quality == "perfect" else 3) if quality in ("perfect", "major", "minor") else None
+    )
+    interval, size = usual or givens.one("interval"), givens.one("size")
     smaller, larger = givens.has("reduce", "smallest"), givens.has("raise", "largest")
     require(smaller != larger and size in (1, 2))
     lower_note = givens.says(r"(?:lower|bottom) note")
     result = Interval(interval.steps, interval.semitones + int(size) * (1 if larger != lower_note else -1))
+    if usual:
+        return fact(f"{article(quality)} interval changed so becomes {result.quality}.", result.quality)
     return fact(f"{article(interval)} changed so becomes {article(result)}.", result, result.quality)
 
 
@@ -269,54 +287,14 @@ def larger_interval(givens: Givens) -> Fact:
     return fact(f"The {intervals[0]} is the {'larger' if larger else 'smaller'}: in semitones, {sizes}.", intervals[0])
 
 
-@calculation("What is the enharmonic equivalent of G sharp?")
-def enharmonic_note(givens: Givens) -> Fact:
-    note = givens.one("note")
-    double = abs(note.tone.alter) > 1 and givens.says(r"what|which")
-    require(givens.has("enharmonic") or (givens.has("equal") and givens.has("note", "sounding")) or double)
-    givens.has("double", "black")
-    others = [_respelled(note.tone.at(note.octave or 4), tone, note.octave) for tone in note.tone.enharmonics()]
-    require(others)
-    rarer = "".join(f" (or {other})" for other in others[1:])
-    return fact(f"{note} is the same pitch as {others[0]}{rarer}.", *others)
+@calculation("Which is more dissonant, a minor second or a major third?")
+def harsher_interval(givens: Givens) -> Fact:
+    require(givens.has("consonance") and givens.has("largest", "smallest", "missing"))
+    require(len(intervals := givens.every("interval", "tritone")) > 1)
+    harshest = givens.says("dissonan") != givens.has("smallest")
+    best = (max if harshest else min)(intervals, key=lambda interval: _BY_TENSION.index(interval.semitones % 12))
+    return fact(f"The {best} is the most {'dissonant' if harshest else 'consonant'} of them.", best)
 
 
-@calculation("What is the frequency of A3?", "What is the MIDI number of middle C?", "Which note is MIDI 69?")
-def note_in_numbers(givens: Givens) -> Fact:
-    midi, hertz = givens.has("midi"), givens.has("frequency")
-    require(midi != hertz)
-    if hertz and (interval := givens.maybe("interval")):
-        givens.every("note")
-        base = float(givens.maybe("number") or CONCERT_A_HZ)
-        result = round(base * 2 ** (interval.semitones / (-12 if goes_down(givens) else 12)), 2)
-        require(base != CONCERT_A_HZ or givens.says(r"A ?4\b|440"))
-        return fact(f"That is {result:g} Hz.", f"{result:g}")
-    notes = [note for note in givens.every("note") if note.octave is not None]
-    if hertz and notes:
-        givens.drop("number", 440)
-    if notes:
-        pitch = next((note for note in notes if note != (Tone(3), 4)), notes[0])
-        pitch = pitch.tone.at(pitch.octave)
-        if midi:
-            return fact(f"{pitch} is MIDI note {pitch.midi}.", pitch.midi)
-        frequency = frequency_hz(pitch)
-        text = f"{pitch} is {round(frequency, 2):g} Hz, in equal temperament with A4 at 440 Hz."
-        return fact(text, *dict.fromkeys(f"{round(frequency, places):g}" for places in (2, 1, 0)))
-    number = givens.one("number")
-    if number <= 0 or not 0 <= (key := int(number) if midi else round(69 + 12 * log2(number / CONCERT_A_HZ))) < 128:
-        raise Unfit
-    pitch = Interval.of_semitones(key).above(Pitch("C", -1))
-    return fact(f"{f'MIDI note {number}' if midi else f'The nearest note to {float(number):g} Hz'} is {pitch}.", pitch)
-
-
-def _placed_interval(givens: Givens) -> Fact:
-    """As in "D and B flat, with D on the bottom"."""
-    *notes, placed = givens.every("note")
-    require(len(set(notes) - {placed}) == 1)
-    other = next(note for note in notes if note != placed)
-    low, high = (placed, other) if givens.has("bass", "lower") else (other, placed)
-    return describe(givens, f"{low} up to {high}", low.tone.up_to(high.tone))
-
-
-def _respelled(pitch: Pitch, tone: Tone, octave: int | None) -> Note:
+def respelled(pitch: Pitch, tone: Tone, octave: int | None) -> Note:
     return Note(tone, None if octave is None else pitch.octave + (pitch.midi - tone.at(pitch.octave).midi) // 12)

@@ -142,7 +142,7 @@ def key_on_degree(givens: Givens) -> Fact:
     require(
         asks_key
         or givens.says(
-            r"(?:dominant|mediant|supertonic) (?:key|major|minor)\b|key of (?:the|its) \w*(?:dominant|mediant)"
+            r"(?:\w*dominant|\w*mediant|supertonic) (?:key|major|minor)\b|key of (?:the|its) \w*(?:dominant|mediant)"
         )
         or givens.has("modulate")
     )
@@ -178,7 +178,9 @@ def key_relation(givens: Givens) -> Fact:
 def signature_of_key(givens: Givens) -> Fact:
     require(givens.has("signature", "sharp", "flat") and not givens.has("before"))
     position = givens.maybe("ordinal")
-    scale = givens.maybe_scale() or Scale(givens.one("note").tone, "major")
+    scale = givens.maybe_scale()
+    require(scale or not givens.says(r"(?:an?|the) (?:sharp|flat)\b"))
+    scale = scale or Scale(givens.one("note").tone, "major")
     require(scale.kind not in ("harmonic minor", "melodic minor") or givens.says("signature"))
     key = key_of(scale)
     tones, name = signature_tones(key.fifths), signature_name(key.fifths)

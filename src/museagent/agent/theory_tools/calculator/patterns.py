@@ -50,7 +50,8 @@ KINDS = {
     "major pentatonic": r"major pentatonic|pentatonic(?: major)?",
     "blues": r"(?:minor )?blues",
     "whole-tone": r"whole[- ]tone(?= scale|\W*$)",
-    "octatonic": r"octatonic|diminished(?= scale)",
+    "half-whole octatonic": r"half[- /]whole(?: diminished| octatonic)?|dominant diminished",
+    "octatonic": r"whole[- /]half(?: diminished| octatonic)?|octatonic|diminished(?= scale)",
     "chromatic": r"chromatic(?= scale|\W*$)",
     **{mode: mode.lower() for mode in MODES},
     "diminished": r"diminished|dim\b",
@@ -60,7 +61,7 @@ KINDS = {
     "perfect": r"perfect",
 }
 KIND = "|".join(KINDS.values())
-NAMED = rf"{_NOTE}[- ]((?i:{KIND}))(?!\w)"
+NAMED = rf"{_NOTE}[- ](?:(?:a|de)scending (?=melodic))?((?i:{KIND}))(?!\w)"
 SYMBOL = r"(?<![\w#])([A-Ga-g](?:#|b(?!5))?)((?:[a-zM°øΔ+]|\(?[#b]?\d\)?)*)(/[A-G][#b]?)?(?![\w#])"
 CHORD_CONTEXT = r"chord|triad|\broot\b|numeral|figured|spell|notes (?:of|in|are|make)|(?:1st|2nd|3rd) inversion"
 

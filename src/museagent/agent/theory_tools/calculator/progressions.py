@@ -29,7 +29,7 @@ _CADENCE_CHORDS = {
 
 @calculation("Which cadence is V to vi?", "In G major, what cadence do the chords C major and G major make?")
 def name_cadence(givens: Givens) -> Fact:
-    require(givens.has("cadence") or givens.says("progression"))
+    require(givens.has("cadence") or givens.says(r"progression|phrase|clos(?:e|ing)"))
     scale = maybe_key(givens) or Scale(Tone(0), scale_kind(givens, "major"))
     key = key_of(scale)
     givens.has("before", "resolve", "transpose")
@@ -92,6 +92,7 @@ def progression_in_key(givens: Givens) -> Fact:
     scale = maybe_key(givens) or givens.scale()
     key = key_of(scale)
     if len(numerals := givens.every("numeral")) > 1:
+        require(not givens.says(r"the (?-i:[IViv]+)(?: chord)? (?:of|in)"))
         chords = [of_numeral(givens, numeral, scale) for numeral in numerals]
     else:
         require(not numerals and givens.says("chords|triads"))
@@ -102,4 +103,7 @@ def progression_in_key(givens: Givens) -> Fact:
         require(chords := [chord for chord in chords if quality in (None, chord.quality)])
     names = listed(f"{chord} ({printed(numeral_of(chord, key))})" for chord in chords)
     symbols = ", ".join(chord.symbol for chord in chords)
-    return fact(f"In {key} they are {names}.", ", ".join(map(str, chords)), symbols, any_of=not numerals, ordered=True)
+    sevenths = ", ".join(diatonic_chord(key, key.tonic.up_to(c.root).number, seventh=True).symbol for c in chords)
+    return fact(
+        f"In {key} they are {names}.", ", ".join(map(str, chords)), symbols, sevenths, any_of=not numerals, ordered=True
+    )

@@ -1,40 +1,38 @@
-"""Calculations with note values and meters."""
+"""Calculations with note values."""
 
 from fractions import Fraction
 
 from museagent.agent.phrasing import listed
-from museagent.agent.theory_tools.calculator.givens import Fact, Givens, Unfit, article, calculation, fact, require
-from museagent.agent.theory_tools.calculator.mentions import Value
-from museagent.score import Meter
-from museagent.theory.meters import COMMON_METERS, beats_in_bar, counterpart, meter_class
+from museagent.agent.theory_tools.calculator.givens import Fact, Givens, article, calculation, fact, require
+from museagent.agent.theory_tools.calculator.mentioned import Value
 from museagent.theory.values import both_names, mixed_number, value_name, written_value
 
-_BRITISH = r"\w*(?:breve|minim|crotchet|quaver)"
+BRITISH = r"\w*(?:breve|minim|crotchet|quaver)"
 _COUNTED = r"(?:many|number of|in) "
 
 
-def _name(givens: Givens, length: Fraction, *, rest: bool = False) -> str:
-    return both_names(length, british=givens.says(_BRITISH), rest=rest)
+def name_as_asked(givens: Givens, length: Fraction, *, rest: bool = False) -> str:
+    return both_names(length, british=givens.says(BRITISH), rest=rest)
 
 
-def _plural(givens: Givens, length: Fraction, count: Fraction) -> str:
-    return f"{mixed_number(count)} {value_name(length, british=givens.says(_BRITISH))}{'s' * (count != 1)}"
+def so_many(givens: Givens, length: Fraction, count: Fraction) -> str:
+    return f"{mixed_number(count)} {value_name(length, british=givens.says(BRITISH))}{'s' * (count != 1)}"
 
 
 def _phrase(givens: Givens, values: list[Value]) -> str:
-    british = givens.says(_BRITISH)
+    british = givens.says(BRITISH)
     return listed(
         article(value_name(v.length, british=british, rest=v.rest))
         if v.times == 1
-        else _plural(givens, v.length, v.times)
+        else so_many(givens, v.length, v.times)
         for v in values
     )
 
 
-def _values(givens: Givens) -> list[Value]:
+def given_values(givens: Givens) -> list[Value]:
     """With "a triplet of quavers" as three, and "a minim with two dots" as dotted."""
     values = givens.every("value")
-    if len(values) == 2 and values[0] == values[1] and givens.says(rf"note \((?:an? )?{_BRITISH}|{_BRITISH}s? \("):
+    if len(values) == 2 and values[0] == values[1] and givens.says(rf"note \((?:an? )?{BRITISH}|{BRITISH}s? \("):
         values.pop()
     if len(values) == 1 and givens.says(
         r"triplet (?:group )?of|triplet group|group of \w* ?triplet|note triplet\b(?!s)|quaver triplet\b(?!s)"
@@ -48,7 +46,7 @@ def _values(givens: Givens) -> list[Value]:
     return values
 
 
-def _total(values: list[Value]) -> Fraction:
+def total_length(values: list[Value]) -> Fraction:
     return sum((value.length * value.times for value in values), Fraction(0))
 
 
@@ -60,13 +58,13 @@ def _count_fact(text: str, count: Fraction, *others: object) -> Fact:
 def time_at_tempo(givens: Givens) -> Fact:
     require(givens.has("tempo") | givens.says(r"\w+ ?= ?\d"))
     givens.has("seconds", "beat")
-    meter, unit = givens.maybe("meter"), givens.take("value", after=r" ?(?:=|equals)")
+    meter, unit = givens.maybe("meter"), givens.take("value", after=r" ?(?:=|equals| (?:per|a|to the) min)")
     bars, beats = (
         givens.take("number", after=r"[- ](?:bar|measure)"),
         givens.take("number", after=r" beats?\b(?! (?:per|a) min)"),
     )
     seconds, minutes = givens.take("number", after=" sec"), givens.take("number", after=" minutes")
-    values, pace = givens.every("value"), givens.one("number")
+    values, pace = givens.every("value"), unit.times if unit and unit.times > 20 else givens.one("number")
     require(pace > 0 and (givens.has("count") or givens.says("duration|length")))
     beat = unit.length if unit else meter.beat if meter else Fraction(1)
     if seconds or minutes:
@@ -78,8 +76,13 @@ def time_at_tempo(givens: Givens) -> Fact:
         require(meter)
         length = (bars or 1) * meter.length
     else:
-        length = _total(values) or (beats or 1) * beat
+        length = total_length(values) or (beats or 1) * beat
     lasting = length / beat * 60 / pace
+    if givens.says(r"(?:in|many) minutes"):
+        return fact(
+            f"At {mixed_number(pace)} beats a minute, that lasts {float(lasting / 60):.3g} minutes.",
+            f"{float(lasting / 60):.3g}",
+        )
     text = f"At {mixed_number(pace)} beats a minute, that lasts {float(lasting):.4g} second{'s' * (lasting != 1)}."
     return fact(text, f"{float(lasting):.4g}")
 
@@ -90,14 +93,14 @@ def rest_of_bar(givens: Givens) -> Fact:
     meter, unit = givens.one("meter"), givens.take("value", before=r"many (?:more )?")
     beats = givens.take("number", after=" beats") or 0
     givens.drop("number", 1), givens.has("beat", "before")
-    used = _total(values := _values(givens)) + beats * meter.beat
+    used = total_length(values := given_values(givens)) + beats * meter.beat
     require(used)
     if (left := meter.length - used) <= 0:
         return fact(f"Nothing: that {'fills' if not left else 'is already too long for'} a bar of {meter}.", "none", 0)
     size = unit.length if unit else meter.beat
     rest = givens.says(r"(?:what|which)(?: \w+)? rest")
-    single = f", {article(_name(givens, left, rest=rest))}" * bool(written_value(left))
-    amount = _plural(givens, size, left / size) if unit else f"{mixed_number(left / size)} beat{'s' * (left > size)}"
+    single = f", {article(name_as_asked(givens, left, rest=rest))}" * bool(written_value(left))
+    amount = so_many(givens, size, left / size) if unit else f"{mixed_number(left / size)} beat{'s' * (left > size)}"
     text = f"After {_phrase(givens, values) or f'{beats} beats'}, a bar of {meter} needs {amount} more{single}."
     answers = [value_name(left, rest=rest), mixed_number(left / size)]
     return fact(text, *(answers[::-1] if givens.has("count") else answers))
@@ -110,11 +113,11 @@ def values_in_length(givens: Givens) -> Fact:
     if not (unit or givens.asks_for("note|rest|note value")):
         unit = givens.take("value", before=r"\bin ", after=r" beats|\W*$")
     require(unit)
-    meter, values, beat = givens.maybe("meter"), _values(givens), givens.has("beat")
-    givens.has("divide")
+    meter, values, beat = givens.maybe("meter"), given_values(givens), givens.has("beat")
+    givens.has("divide"), givens.says("(?:complete|full) (?:bar|measure)") and givens.has("missing")
     times = givens.maybe("number") or 1
     if values:
-        length, whole = _total(values) * times, _phrase(givens, values)
+        length, whole = total_length(values) * times, _phrase(givens, values)
     elif beat and not givens.has("bar") and givens.says(r"(?:each|per|1|a|the|\d) (?:\w+ )?beats?"):
         length, whole = (
             times * (meter.beat if meter else 1),
@@ -125,17 +128,17 @@ def values_in_length(givens: Givens) -> Fact:
         length, whole = times * meter.length, f"{f'{times} bars' if times != 1 else 'a bar'} of {meter}"
     count = length / unit.length
     return _count_fact(
-        f"There {'is' if count == 1 else 'are'} {_plural(givens, unit.length, count)} in {whole}.", count
+        f"There {'is' if count == 1 else 'are'} {so_many(givens, unit.length, count)} in {whole}.", count
     )
 
 
 @calculation("How many bars of 3/4 do twelve crotchets fill?")
 def bars_of_values(givens: Givens) -> Fact:
     require(givens.says(r"many (?:\w+ )?(?:bars|measures)"))
-    meter, values = givens.one("meter"), _values(givens)
+    meter, values = givens.one("meter"), given_values(givens)
     beats = givens.take("number", after=" beats") or 0
     givens.has("beat", "missing")
-    require(count := (_total(values) + beats * meter.beat) / meter.length)
+    require(count := (total_length(values) + beats * meter.beat) / meter.length)
     return _count_fact(f"That fills {mixed_number(count)} bar{'s' * (count > 1)} of {meter}.", count)
 
 
@@ -148,19 +151,19 @@ def beats_of_values(givens: Givens) -> Fact:
         "value", after=r" (?:gets|is|as|=|equals|receives|has|is worth|lasts) (?:the|1|a) (?:beat|count)| beats?\b"
     )
     givens.drop("number", 1)
-    require(values := _values(givens))
+    require(values := given_values(givens))
     beat = unit.length if unit else meter.beat if meter else Fraction(1)
     whole_bar = meter and values == [Value(Fraction(4), rest=True)] and meter.length < 4
-    count = (meter.length if whole_bar else _total(values)) / beat
-    where = f"In {meter}" if meter else f"With {article(_name(givens, beat))} as the beat"
+    count = (meter.length if whole_bar else total_length(values)) / beat
+    where = f"In {meter}" if meter else f"With {article(name_as_asked(givens, beat))} as the beat"
     text = (
-        f"{where}, {_phrase(givens, values)} last{'s' * (_total(values) == values[0].length)} "
+        f"{where}, {_phrase(givens, values)} last{'s' * (total_length(values) == values[0].length)} "
         f"{mixed_number(count)} beat{'s' * (count > 1)}"
     )
-    others = [value_name(_total(values))] * bool(written_value(_total(values)))
+    others = [value_name(total_length(values))] * bool(written_value(total_length(values)))
     if meter and meter.is_compound and not unit:
-        small = _total(values) * meter.unit / 4
-        text += f" of {article(value_name(beat))}, which is {_plural(givens, Fraction(4, meter.unit), small)}"
+        small = total_length(values) * meter.unit / 4
+        text += f" of {article(value_name(beat))}, which is {so_many(givens, Fraction(4, meter.unit), small)}"
         others.append(mixed_number(small))
     return _count_fact(f"{text}.", count, *others)
 
@@ -172,7 +175,7 @@ def other_name(givens: Givens) -> Fact:
     require(value.times == 1 and not givens.has("count"))
     american, british = (value_name(value.length, british=side, rest=value.rest) for side in (False, True))
     text = f"{article(british)} in British terms is {article(american)} in American terms."
-    return fact(text, american if givens.says(_BRITISH) else british)
+    return fact(text, american if givens.says(BRITISH) else british)
 
 
 @calculation("How many flags has a demisemiquaver?")
@@ -185,7 +188,7 @@ def flags_of_value(givens: Givens) -> Fact:
     else:
         length = (written_value(value.length) or (value.length,))[0]
         flags = length.denominator.bit_length() - 1
-    text = f"{article(_name(givens, length))} has {flags or 'no'} flag{'s' * (flags != 1)}."
+    text = f"{article(name_as_asked(givens, length))} has {flags or 'no'} flag{'s' * (flags != 1)}."
     return fact(text, flags if value else value_name(length))
 
 
@@ -196,10 +199,10 @@ def longer_value(givens: Givens) -> Fact:
     values = sorted(given, key=lambda value: value.length * value.times, reverse=longer)
     require(longer != shorter and len(values) > 1)
     if len(given) == 2 and givens.says("longer than|shorter than") and not givens.says("how|which|what"):
-        lengths = [_total([value]) for value in given]
-        text = listed(f"{_phrase(givens, [v])} lasts {_plural(givens, Fraction(1), _total([v]))}" for v in given)
+        lengths = [total_length([value]) for value in given]
+        text = listed(f"{_phrase(givens, [v])} lasts {so_many(givens, Fraction(1), total_length([v]))}" for v in given)
         return fact(f"{text}.", lengths[0] != lengths[1] and given == values)
-    if _total(values[:1]) == _total(values[1:2]):
+    if total_length(values[:1]) == total_length(values[1:2]):
         return fact("They last the same time.", "the same")
     name = _phrase(givens, values[:1])
     return fact(f"The {'longer' if longer else 'shorter'} is {name}.", name)
@@ -208,13 +211,13 @@ def longer_value(givens: Givens) -> Fact:
 @calculation("Which single note equals a crotchet tied to a quaver?", "Which note lasts three beats in 4/4?")
 def value_of_length(givens: Givens) -> Fact:
     require(not givens.asks_for("time signature|meter|metre") and not givens.has("count"))
-    meter, values = givens.maybe("meter"), _values(givens)
+    meter, values = givens.maybe("meter"), given_values(givens)
     scale = Fraction(1, 2) if givens.has("half") else 2 if givens.has("twice") else 1
     givens.has("double")
     if values:
         require(givens.has("equal", "value", "half", "twice") or givens.says(r".*\+"))
         givens.drop("number", 1), givens.has("beat")
-        length, whole = _total(values), _phrase(givens, values)
+        length, whole = total_length(values), _phrase(givens, values)
         if givens.says(r"dot (?:add|after|on)"):
             scale = Fraction(1, 2)
     elif givens.has("beat"):
@@ -231,92 +234,5 @@ def value_of_length(givens: Givens) -> Fact:
     require(length)
     lead = "" if scale == 1 else "twice " if scale == 2 else "half of "
     rest = givens.says(r"(?:what|which)(?: \w+)? rest")
-    name = article(_name(givens, length, rest=rest)) if written_value(length) else value_name(length)
+    name = article(name_as_asked(givens, length, rest=rest)) if written_value(length) else value_name(length)
     return fact(f"{lead}{whole} equals {name}.", value_name(length, rest=rest), mixed_number(length))
-
-
-@calculation("What is the compound equivalent of 2/4?")
-def equivalent_meter(givens: Givens) -> Fact:
-    meter = givens.one("meter")
-    require(givens.drop("class", "simple" if meter.is_compound else "compound") and meter.unit > 1)
-    require(
-        givens.says(r"equivalent|correspond|counterpart|same number|rewrit|convert")
-        and (meter.is_compound or meter.beats < 5)
-    )
-    givens.drop("class", *meter_class(meter).split()), givens.has("beat")
-    other = counterpart(meter)
-    return fact(f"{other} ({meter_class(other)}) has as many beats as {meter} ({meter_class(meter)}).", other)
-
-
-@calculation("Is 9/8 simple or compound?", "How many beats are in a bar of 12/8?", "Which note gets the beat in 3/2?")
-def describe_meter(givens: Givens) -> Fact:
-    meter = givens.one("meter")
-    require(not givens.asks_for("dance|form|piece|symbol|sign") and not givens.says("strong|accent"))
-    if givens.says(r"or\b|as "):
-        givens.every("class")
-    if givens.says(r"(?:quick|fast|brisk|lively|moderate|normal) tempo"):
-        givens.has("tempo")
-    beats, unit, kind = beats_in_bar(meter), Fraction(4, meter.unit), meter_class(meter)
-    text = f"{meter} is {kind}: {beats} {_name(givens, meter.beat)} beat{'s' * (beats > 1)} in a bar"
-    text += f", each of three {value_name(unit, british=givens.says(_BRITISH))}s" * meter.is_compound + "."
-    numbered = givens.take("number", before=r"the |number ")
-    if givens.has("lower") or (numbered == meter.unit != meter.beats):
-        return fact(
-            f"The lower number, {meter.unit}, stands for the {_name(givens, unit)}. {text}",
-            value_name(unit),
-            meter.unit,
-        )
-    if givens.has("upper") or numbered == meter.beats:
-        givens.has("beat")
-        return fact(
-            f"The upper number counts {_plural(givens, unit, Fraction(meter.beats))} in a bar. {text}", meter.beats
-        )
-    require(numbered is None)
-    times = givens.take("number", after=r" (?:\w+ )?(?:bars|measures)") or 1
-    givens.drop("number", 1)
-    if givens.has("divide"):
-        givens.has("beat")
-        parts = 3 if meter.is_compound else 2
-        return fact(
-            f"Each beat divides into {_plural(givens, meter.beat / parts, Fraction(parts))}. {text}",
-            parts,
-            value_name(meter.beat / parts),
-        )
-    if givens.has("beat") and givens.has("count"):
-        return fact(
-            f"{times} bars have {times * beats} beats. " * (times != 1) + text, times * beats, value_name(meter.beat)
-        )
-    require(times == 1 and not givens.has("count"))
-    values = [kind, f"{beats} {value_name(meter.beat)}s", meter]
-    if givens.has("beat") and givens.has("note", "value") | givens.says("unit"):
-        return fact(f"The beat is the {_name(givens, meter.beat)}. {text}", value_name(meter.beat))
-    return fact(text, *(values[::-1] if givens.asks_for("time signature") else values), beats)
-
-
-@calculation("Which time signature is compound quadruple?", "Which time signature has three minim beats in a bar?")
-def find_meter(givens: Givens) -> Fact:
-    require(givens.has("meter") and not givens.asks_for("note|rest|single note"))
-    classes, values = set(givens.every("class")), _values(givens)
-    beats = givens.take("number", after=r"(?: main)? beats")
-    givens.has("beat", "divide"), givens.drop("number", 1)
-    require(classes or values or beats)
-    meters = [meter for meter in COMMON_METERS if classes <= set(meter_class(meter).split())]
-    if beats:
-        meters = [meter for meter in meters if beats_in_bar(meter) == beats]
-    if len(values) == 1 and values[0].times == 1 and givens.has("beat"):
-        meters = [meter for meter in meters if meter.beat == values[0].length]
-    elif values:
-        meters = [meter for meter in meters if meter.length == _total(values)]
-        if givens.take("number", before=r"groups? of ") == 3 or givens.says("in 3s"):
-            meters = [meter for meter in meters if meter.is_compound]
-            givens.every("number")
-        if len(values) == 1 and (exact := [meter for meter in meters if meter.beat == values[0].length]):
-            meters = exact
-        elif len(values) == 1:
-            meters.sort(key=lambda meter: Meter(meter.beats, meter.unit).beats != values[0].times)
-    else:
-        require(givens.says("time signature|example|which met|what met") and (classes or givens.says("time signature")))
-    if not meters:
-        raise Unfit
-    others = f" ({listed(meters[1:4])} also fit{'s' * (len(meters) == 2)})" * (len(meters) > 1)
-    return fact(f"{meters[0]}, which is {meter_class(meters[0])}{others}.", *meters, meter_class(meters[0]))

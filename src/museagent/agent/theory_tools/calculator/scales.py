@@ -35,7 +35,7 @@ def scale_kind(givens: Givens, default: str | None = None) -> str:
 
 def _travelling(givens: Givens) -> Scale:
     scale = givens.scale()
-    return scale.falling if givens.has("down") and not givens.has("up") else scale
+    return scale.falling if (givens.has("down") or givens.says("descending")) and not givens.has("up") else scale
 
 
 def _label(givens: Givens, scale: Scale) -> str:
@@ -117,7 +117,7 @@ def note_of_degree(givens: Givens) -> Fact:
 
 @calculation("In which major key is F sharp the leading note?")
 def key_with_degree(givens: Givens) -> Fact:
-    givens.need("key", "scale")
+    require(givens.asks_for("key|scale|major|minor") or givens.says("(?:what|which) (?:\\w+ ){0,2}(?:key|scale)"))
     require(not givens.has("chord"))
     degree, note, kind = givens.one("degree"), givens.one("note"), givens.maybe("kind")
     kinds = [{"minor": "natural minor"}.get(kind, kind)] if kind else ["major", "natural minor"]
@@ -195,6 +195,7 @@ def interval_between_degrees(givens: Givens) -> Fact:
 @calculation("Which note is raised in D harmonic minor?", "How does the Dorian mode differ from natural minor?")
 def altered_degrees(givens: Givens) -> Fact:
     require(givens.has("raise", "reduce", "differ") or givens.says("sharpened|flattened|accidental|characteristic"))
+    require(not givens.says("called|name of|known as"))
     givens.drop("size", 1)
     things = [
         (m.value.tone, m.value.kind) if m.kind == "named" else (None, m.value) for m in givens.mentions("named", "kind")
@@ -260,7 +261,7 @@ def pattern_of_scale(givens: Givens) -> Fact:
 @calculation("Which scale has the pattern W-H-W-W-W-H-W?")
 def scale_of_pattern(givens: Givens) -> Fact:
     steps = givens.one("pattern")
-    givens.has("semitones", "wholetones", "before")
+    givens.has("semitones", "wholetones", "before"), givens.every("size")
     require(kinds := [kind for kind in SCALES if step_pattern(kind) == steps])
     return fact(f"That is the {kinds[0]} scale" + "".join(f" (the {kind} mode)" for kind in kinds[1:]) + ".", *kinds)
 

@@ -4,13 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import groupby
+from itertools import combinations, groupby
 
 from museagent.agent.knowledge import names_a_topic
 from museagent.agent.theory_tools.calculator import (
+    barring,
     chords,
+    comparisons,
+    figures,
     intervals,
+    inverses,
+    jazz,
     keys,
+    meters,
+    pitches,
     playing,
     progressions,
     rhythm,
@@ -19,20 +26,43 @@ from museagent.agent.theory_tools.calculator import (
 )
 from museagent.agent.theory_tools.calculator.agreement import agreement
 from museagent.agent.theory_tools.calculator.givens import Calculation, Fact, Givens, Unfit
-from museagent.agent.theory_tools.calculator.mentions import Mention, Reading, read
+from museagent.agent.theory_tools.calculator.mentioned import Mention
+from museagent.agent.theory_tools.calculator.mentions import Reading, read
 
 MAX_MENTIONS = 40
 CALCULATIONS = tuple(
     found
-    for module in (playing, staff, rhythm, keys, intervals, scales, progressions, chords)
+    for module in (
+        playing,
+        barring,
+        figures,
+        jazz,
+        comparisons,
+        inverses,
+        staff,
+        rhythm,
+        meters,
+        keys,
+        intervals,
+        pitches,
+        scales,
+        progressions,
+        chords,
+    )
     for found in vars(module).values()
     if isinstance(found, Calculation)
 )
 
 _MAX_STEPS = 3
+_MAX_INCIDENTAL = 4
+_INCIDENTAL_CUES = frozenset(
+    {"missing", "largest", "transpose", "beat", "line", "space", "double", "black", "divide", "resolve", "semitones"}
+    | {"wholetones", "figures", "pivot", "why", "differ", "flags", "tempo"}
+)
+_DISPUTED = re.compile(r"\b(?:really|actually|should (?:it|that|she|he)|correct(?:ly)?|wrong|instead|mistake)\b", re.I)
 _AGREES = 0.35
 _INNER = re.compile(r"\b(?:of|in|on|above|below|as|to|for|from|does|is) (?=(?:the|a|an|its) )", re.I)
-_NEGATION = re.compile(r"\b(?:not|except)\b|n't\b", re.I)
+_NEGATION = re.compile(r"\b(?:not|except|no(?= semitones| half| tritone))\b|n't\b", re.I)
 _NONE_OF_THESE = re.compile(r"\W*(?:none|neither)(?: of (?:the|these).*)?\W*$", re.I)
 _MEMBERSHIP = re.compile(r"\b(?:ha(?:s|ve)|contains?|includes?|there|in (?:the|its|an?)|part of|belongs?)\b", re.I)
 _SUPERLATIVE = frozenset({"largest", "smallest", "distant"})
@@ -43,6 +73,7 @@ class Solution:
     fact: Fact
     truth: bool | None = None  # of a claim, in its positive form
     choice: int | None = None
+    strict: bool = True  # whether everything that the question says was used
 
 
 @lru_cache(maxsize=16)
@@ -50,43 +81,74 @@ def solve(text: str, options: tuple[str, ...] = (), *, polar: bool = False) -> S
     if len(read(text).mentions) > MAX_MENTIONS:
         return None
     unchosen = None
-    # "A major scale has four sharps" may open with the article after all.
-    for wording in dict.fromkeys(
-        (text, re.sub(r"(^|[.?!] )A (?=major|minor|dim|aug|dom|[a-z]+ minor)", r"\1The ", text))
-    ):
-        found = _choose(wording, options) if options and not polar else _check(wording) if polar else None
-        if found is None and not options and not polar and (fact := _chained(wording)):
-            found = Solution(fact)
-        if found and (polar or not options or found.choice is not None):
-            return found
-        unchosen = unchosen or found
+    for slack in (0,) if polar else (0, 1, 2) if options else (0, 1):
+        for wording in _wordings(text):
+            found = _choose(wording, options, slack) if options and not polar else _check(wording) if polar else None
+            if found is None and not options and not polar and (fact := _chained(wording, slack=slack)):
+                found = Solution(fact)
+            if found and (polar or not options or found.choice is not None):
+                return replace(found, strict=not slack)
+            unchosen = unchosen or found
     return unchosen
 
 
-def _calculate(reading: Reading, mentions: Sequence[Mention]) -> Fact | None:
-    if names_a_topic(reading.words):
+def _wordings(text: str) -> list[str]:
+    """ "A major scale has four sharps" may open with the article after all, and "a flat" may be a note."""
+    article = re.sub(r"(^|[.?!] )A (?=major|minor|dim|aug|dom|[a-z]+ minor)", r"\1The ", text)
+    note = re.sub(r"\ba (?=(?:flat|sharp|natural|major|minor|[a-g][#b]?)(?!\w))", "A ", text)
+    return list(dict.fromkeys((text, article, note)))
+
+
+def _calculate(reading: Reading, mentions: Sequence[Mention], slack: int = 0) -> Fact | None:
+    """With `slack`, so many things that the question says may go unused, if they are of kinds that seldom matter."""
+    asked = re.search(r"(?i)\b(?:what|which)(?: is| are)?(?: the)? ((?:\w+ ){1,2})", reading.text)
+    if asked and names_a_topic(word for word in asked[1].lower().split() if word in reading.words):
         return None
-    for calculation in CALCULATIONS:
-        givens = Givens(reading.text, mentions, reading.cues)
-        try:
-            fact = calculation.function(givens)
-        except Unfit:
-            continue
-        if givens.all_used:
-            return fact
+    slack -= names_a_topic(reading.words)
+    minor = [mention for mention in mentions if _is_incidental(mention, reading)][:_MAX_INCIDENTAL]
+    for size in range(slack + 1):
+        for dropped in combinations(minor, size):
+            for calculation in CALCULATIONS:
+                givens = Givens(reading.text, [m for m in mentions if m not in dropped], reading.cues)
+                try:
+                    fact = calculation.function(givens)
+                except Unfit:
+                    continue
+                if givens.all_used(but=_INCIDENTAL_CUES, at_most=slack - size):
+                    return fact
     return None
 
 
-def _chained(text: str, steps: int = _MAX_STEPS) -> Fact | None:
+def _is_incidental(mention: Mention, reading: Reading) -> bool:
+    """As in "my grade 5 pupil", "one octave of the scale", or the wrong name that somebody gave an interval."""
+    if mention.kind in ("number", "ordinal", "instrument") or (mention.kind == "interval" and mention.value.steps == 7):
+        return True
+    disputed = bool(_DISPUTED.search(reading.text)) and mention.kind in ("interval", "named", "kind", "signature")
+    return disputed or (
+        mention.kind != "note" and any(o.value == mention.value and o.start < mention.start for o in reading.mentions)
+    )
+
+
+def _chained(
+    text: str, steps: int = _MAX_STEPS, *, slack: int = 0, implied: frozenset[str] = frozenset()
+) -> Fact | None:
     """Where no one calculation fits, work out an inner phrase first: "the dominant of (the relative minor of C)"."""
     reading = read(text)
-    if (fact := _calculate(reading, reading.mentions)) or steps == 1:
+    if (
+        (fact := _calculate(replace(reading, cues=reading.cues | implied), reading.mentions, slack))
+        or steps == 1
+        or slack
+    ):
         return fact
     for outer, inner, tail in _splits(reading.text):
         part = read(f"What is {inner}?")
         is_smaller = len(part.mentions) < len(reading.mentions) + bool(reading.cues - part.cues)
         first = _calculate(part, part.mentions) if is_smaller else None
-        if first and (then := _chained(f"{outer}{first.values[0]}{tail}", steps - 1)):
+        if (
+            first
+            and first.values[0].count(",") < 4
+            and (then := _chained(f"{outer}{first.values[0]}{tail}", steps - 1))
+        ):
             return replace(then, text=f"{first.text} {then.text}")
     return None
 
@@ -150,18 +212,23 @@ def _claims(reading: Reading) -> list[list[Mention]]:
     """Runs of one kind and their ends: the subject first if it stands alone, else from the end of the sentence."""
     runs = [list(run) for _, run in groupby(reading.mentions, lambda mention: mention.kind)]
     claims = [claim for run in reversed(runs) for claim in (run, run[-1:], run[:1], run[1:]) if claim]
+    claims.sort(key=lambda claim: any(m.kind == "kind" and re.match(" key", reading.text[m.end :]) for m in claim))
     if reading.mentions and re.match(r" (?:is )?(?:the|an?|in) ", reading.text[reading.mentions[0].end :]):
         claims.insert(0, [reading.mentions[0]])
     return claims
 
 
-def _choose(text: str, options: tuple[str, ...]) -> Solution | None:
+def _choose(text: str, options: tuple[str, ...], slack: int) -> Solution | None:
     negated = bool(_NEGATION.search(text))
     readings = [read(option, terse=True, context=text) for option in options]
-    if fact := _chained(text):
+    kinds = {mention.kind for each in readings for mention in each.mentions}
+    implied = _IMPLIED.get(kinds.pop(), frozenset()) if slack and len(kinds) == 1 else frozenset()
+    if (fact := _chained(text, slack=slack, implied=implied)) and fact.values[0] not in ("True", "False"):
         scores = [agreement(fact, each.mentions, context=text, text=each.text) for each in readings]
         if (choice := _pick(scores, options, negated=negated)) is not None:
             return Solution(fact, choice=choice)
+    if slack:
+        return None
     stem = _NEGATION.sub("", text).rstrip("?.:_ ")
     if read(text).cues & _SUPERLATIVE and (best := _chained(f"{stem}: {', '.join(options)}?")):
         scores = [agreement(best, each.mentions, context=text) for each in readings]
@@ -179,8 +246,9 @@ def _check_option(stem: str, option: str) -> Solution | None:
     """Put the option to the question as a given, and hold the result against what the question itself names."""
     subject = re.sub(r"(?i)\b(?:which|what)(?: one)?(?: of (?:these|the following))?", "", stem, count=1)
     reading = read(f"{subject} : {option}")
-    own = [mention for mention in reading.mentions if mention.end <= reading.text.rindex(" : ")]
-    if not own and "consonance" in reading.cues:
+    own = [mention for mention in reading.mentions if mention.end <= reading.text.rfind(" : ")]
+    whole = _calculate(reading, reading.mentions)
+    if (whole and whole.values[0] in ("True", "False")) or (not own and "consonance" in reading.cues):
         return _check(reading.text)
     return _test_claims(reading, _claims(replace(reading, mentions=tuple(own))), stem)
 

@@ -3,7 +3,7 @@
 from museagent.agent.phrasing import counted, listed
 from museagent.agent.theory_tools.calculator.givens import Fact, Givens, Unfit, article, calculation, fact, require
 from museagent.agent.theory_tools.calculator.intervals import given_interval, goes_down, moved
-from museagent.agent.theory_tools.calculator.mentions import Named, Note
+from museagent.agent.theory_tools.calculator.mentioned import Named, Note
 from museagent.theory.chords import QUALITIES, ChordName
 from museagent.theory.clefs import CLEFS, TOP_LINE, ledger_lines, pitch_at, position_name, position_of
 from museagent.theory.intervals import Interval
@@ -118,10 +118,13 @@ def _said(thing: Note | Named) -> str:
 )
 def transposing_instrument(givens: Givens) -> Fact:
     instruments = list(dict.fromkeys(givens.every("instrument")))
-    require(instruments and not givens.has("clef", "bass", "largest") and not givens.says("tun|string|range"))
+    require(instruments and not givens.has("clef", "bass", "largest") and not givens.says("tun(?:ed|ing)|string|range"))
     moving = [each for each in instruments if sounding_interval(*each).semitones] or instruments
     name, key = max(moving, key=lambda each: each[1] is not None)
     require(len({each[0].split()[-1] for each in moving}) == 1)
+    require(
+        not (givens.says(r"(?:2nd|3rd|\dth|octave|tone) (?:above|below)") and not givens.has("sounding", "written"))
+    )
     interval = sounding_interval(name, key)
     givens.has("transpose", "semitones")
     rising = interval if interval.steps >= 0 else -interval
@@ -149,9 +152,9 @@ def transposing_instrument(givens: Givens) -> Fact:
     )
     given_written = givens.says(
         r"written (?:note |pitch |key )?(?:of |is |as |in )?(?:an? )?(?:middle )?(?-i:[A-G])"
-        r"\b|(?:reads?|plays?|fingers?) (?:an? |the note |in )?(?-i:[A-G])"
+        r"(?![ac-z])|(?:reads?|plays?|fingers?) (?:an? |the note |in )?(?-i:[A-G])"
     )
-    asks_sounding = givens.says(r"(?:what|which)[^.?]*\b(?:sound|concert|hear)") and not concert
+    asks_sounding = givens.says(r"(?:what|which|give|name)[^.?]*\b(?:sound|concert|hear)") and not concert
     to_written = bool(concert) or (not asks_sounding and (asks_written or not given_written))
     words, values = _shifted(things, -interval if to_written else interval, as_keys=not givens.has("chord"))
     given = ", ".join(map(_said, things))

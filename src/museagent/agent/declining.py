@@ -1,0 +1,59 @@
+"""Questions that sound as if the files could answer them, but are about something else."""
+
+import re
+
+from museagent.agent.context import Context
+from museagent.agent.language.lexicon import concepts
+from museagent.agent.language.spelling import stem, tidy
+from museagent.agent.question import Question
+
+_OF_A_PERSON = re.compile(
+    r"\b(?:composer|poet|author|arranger|editor|engraver|publisher|dedicatee)['’]s (?:own |first |last |"
+    r"full |favou?rite )?"
+    r"(\w+)|\b(\w+) of the (?:composer|poet|author)\b",
+    re.I,
+)
+_PRINTED = re.compile(
+    r"(?:sur)?name|initials|dates|mark|tempo|dynamic|direction|instruction|title|finger|slur|metronome"
+)
+_DOER = re.compile(r"\b(?:did|does|would|will|has|had) ((?:[A-Z][a-zà-ÿ]{2,} ?){1,3})\b(?! ?\d)")
+_ELSEWHERE = re.compile(
+    r"\b(?:other|another|different|original|first|urtext|henle|peters|my teacher['’]s) (?:copy|edition|"
+    r"manuscript|printing)"
+    r"|\b(?:manuscript|autograph|youtube|spotify|syllabus)\b"
+    r"|\bwill (?:\w+ ){1,3}(?:pass|like|mind|enjoy|perform|be examined)\b",
+    re.I,
+)
+_BEYOND = "The files cannot tell me that."
+
+
+def reason_to_decline(question: Question, context: Context) -> str | None:
+    if not context.has_music:
+        return None
+    text = question.text
+    if (found := _OF_A_PERSON.search(text)) and not _PRINTED.match((found[1] or found[2]).lower()):
+        return f"{_BEYOND} Of the people behind a piece I know only the names in its heading."
+    if _ELSEWHERE.search(text):
+        return f"{_BEYOND} I see only what is attached."
+    if (found := _DOER.search(text)) and not question.is_polar and _is_stranger(found[1], context):
+        return f"{_BEYOND} They say nothing of {found[1].strip()}."
+    if context.recordings and question.is_about_playing and question.says(r"finger\w*"):
+        return "A recording does not show which fingers are used."
+    if re.search(
+        r"\bdid [A-Z]\w+ (?:\w+self )?(?:take|play|perform|like|think|eat|say|feel)\b|(?i:\bwill i (?:get|pass)\b)",
+        text,
+    ):
+        return _BEYOND
+    if not context.recordings and (question.tells_of_playing or re.search(r"(?i)\b(?:did|was) (?:i|my)\b", text)):
+        return "That is a question about playing: attach a recording or a MIDI file, with its score."
+    return None
+
+
+def _is_stranger(name: str, context: Context) -> bool:
+    """Whether this is a person whom the heading does not name. Without a heading, or with a take, it may be anyone."""
+    words = name.lower().split()
+    if context.recordings or any(stem(word) in concepts() or word in ("the", "trio", "bar") for word in words):
+        return False
+    score = context.sheet().score
+    heading = tidy(" ".join((score.title, score.composer, *score.credits))).lower()
+    return bool(score.composer) and not any(tidy(word)[:5] in heading for word in words)

@@ -1,0 +1,185 @@
+"""Follow-up questions, written out in full from the question before them."""
+
+import re
+from dataclasses import replace
+
+from museagent.agent.language.reader import read_terms
+from museagent.agent.language.spelling import digits, tidy
+from museagent.agent.language.terms import SCOPE_KINDS, SIGN_KINDS, Term
+from museagent.agent.query.parsing import parse
+from museagent.agent.question import Question
+from museagent.agent.reply import Focus
+
+OPENING = re.compile(
+    r"^\W*(?:(?:ok(?:ay)?|so|thanks|thank you|great|good|right|fine|cool|got it)[,.!]? )*"
+    r"(?:(?:and )?(?:what|how) about|and|(?:the )?same(?: (?:question|thing|again|deal))?|now|then)\b(?: about\b)?",
+    re.I,
+)
+_PRONOUN = re.compile(r"\b(?:(?:that|this|the same) (?:note|chord|one|rest)|it|that(?! (?:bar|measure)))\b", re.I)
+_ONWARD = re.compile(r"\b(?:the )?(?:(next|following)|previous) (?:note|chord)\b|\bnext\W*$", re.I)
+
+_OF_A_CHORD = r"inversion|position|numeral|function|root|quality|major|minor|figured|voic\w+|spell\w*"
+
+_IDLE_CUES = {"note", "key", "chord", "scale", "root", "equal", "sharp", "flat"}
+_AKIN = ({"note", "named"}, {"named", "kind"})
+_SHORT = 4  # words, below which a question leans on the last
+_WITHOUT_MUSIC = ("music_theory", "look_up_term")
+
+# Terms that can stand in for one another.
+_KINDS = {
+    **dict.fromkeys(("bars", "relative", "page", "line", "piece"), "place"),
+    **dict.fromkeys(("hand", "staff", "part", "voice", "clef"), "staves"),
+    **dict.fromkeys(("ordinal", "edge", "several"), "position"),
+    **dict.fromkeys((*SIGN_KINDS, "category", "value"), "thing"),
+    **dict.fromkeys(("pitch", "tonality"), "name"),
+}
+_WORDS = {
+    word: group
+    for group in (
+        "highest lowest longest shortest",
+        "loudest softest",
+        "most least",
+        "wrong missing extra",
+        "fast slow speedup slowdown fastest slowest",
+        "higher lower ascending descending",
+        "major minor",
+        "composer poet arranger title",
+        "meter keysignature key tempo clef",
+    )
+    for word in group.split()
+}
+_ENDS = {"edge": {1: "start", -1: "end"}, "ordinal": {1: "first", -1: "last"}}
+
+
+def is_follow_up(question: Question) -> bool:
+    """Whether it leans on the question before it."""
+    steps = [term for term in question.terms if term.kind == "relative" and term.text.lower() != "there"]
+    return bool(OPENING.match(question.text) or steps)
+
+
+def written_out(question: Question, focus: Focus) -> Question:
+    """ "And the lowest?" after "What is the highest note?"; "how long is it?" after an answer that names a note."""
+    if focus.scope.hand and question.says("other hand"):
+        other = "left hand" if focus.scope.hand == "right" else "right hand"
+        question = replace(question, text=re.sub("(?i)other hand", other, question.text))
+    if focus.tool == "key" and question.says(r"its (?:relative|parallel|dominant|subdominant|tonic|leading)"):
+        return replace(question, text=re.sub(r"(?i)\bits ([\w ]+)", r"the \1 of the key of this piece", question.text))
+    if focus.tool in _WITHOUT_MUSIC and (text := _computed_again(question, focus)):
+        return replace(question, text=text)
+    if text := focus.question and _substituted(question, focus.question):
+        return replace(question, text=f"and {text}")
+    if not focus.question or question.values("bars", "piece") or question.abc:
+        return question
+    if focus.subject:
+        text = _ONWARD.sub(lambda found: f"the note {'before' if 'prev' in found[0] else 'after'} it", question.text)
+        rest = OPENING.sub("", _PRONOUN.sub(focus.subject, text, count=1)).strip(" ,")
+        rest = f"what is {rest}" if rest.startswith("the note") else rest
+        own = parse(Question(question.text))
+        leans = focus.subject in rest and not (own and (own.subject.tests or own.subject.is_singled_out))
+        if leans and (parse(Question(rest)) or (question.says(_OF_A_CHORD) and "chord" in focus.subject)):
+            return replace(question, text=rest)
+    if focus.scope.bars and question.says("those|them|these|that|it|there|its") and parse(question):
+        return replace(question, text=question.text if OPENING.match(question.text) else f"and {question.text}")
+    if _is_bare(question):
+        counts = question.has("count")
+        kept = [t for t in read_terms(focus.question) if _is_topic(t) and not (counts and t.kind == "ordinal")]
+        topic = " ".join(term.text for term in kept) + " in the key signature" * (focus.tool == "key_signature")
+        return replace(question, text=f"and {OPENING.sub('', question.text).rstrip('?. ')} {topic}?")
+    if (
+        focus.scope.bars
+        and len(question.text.split()) < _SHORT
+        and question.has("what")
+        and not OPENING.match(question.text)
+    ):
+        return (
+            question if question.says("it|this") else replace(question, text=f"and {question.text}")
+        )  # "in which key?"
+    return question
+
+
+def _computed_again(question: Question, focus: Focus) -> str | None:
+    """After theory: "and its mediant?" changes a part of the question; "and if we invert it?" takes up its answer."""
+    from museagent.agent.theory_tools.calculator.mentions import read
+    from museagent.agent.theory_tools.calculator.solving import solve
+
+    rest = OPENING.sub("", question.text)
+    if not (rest != question.text or _PRONOUN.search(rest) or question.says("its")):
+        return None
+    if solve(rest) and not _PRONOUN.search(rest):
+        return rest
+    old = read(focus.question)
+    new = read(re.sub(r"(?i)\b(treble|bass|alto|tenor)\W*$", r"\1 clef", rest), context=focus.question)
+    texts = []
+    if new.mentions and not new.cues - old.cues - _IDLE_CUES:
+        text, spans = old.text, {}
+        for mention in new.mentions:
+            words = new.text[mention.start : mention.end]
+            free = [m for m in old.mentions if (m.start, m.end) not in spans]
+            rivals = [m for m in free if m.kind == mention.kind] or [m for m in free if {m.kind, mention.kind} in _AKIN]
+            if mention.kind == "note" and len(new.mentions) == 1:  # "and if I make the C natural?"
+                rivals.sort(key=lambda rival, step=mention.value.tone.step: rival.value.tone.step != step)
+            if rivals and (rivals[0].kind, mention.kind) == ("named", "kind"):
+                words = f"{rivals[0].value.tone} {words}"
+            spans |= {(m.start, m.end): words for m in rivals[:1]}
+        for (start, end), words in sorted(spans.items(), reverse=True):
+            text = f"{text[:start]}{words}{text[end:]}"
+        texts += [text] * (len(spans) == len(new.mentions))
+    named = [old.text[m.start : m.end] for m in old.mentions if m.kind in ("named", "note", "meter", "interval")]
+    referents = [*filter(None, [focus.subject]), *named[-1:]]
+    for referent in referents[:: -1 if focus.question.lower().startswith(("spell", "what notes")) else 1]:
+        own = re.sub(r"(?i)\bits ([\w ]+)", lambda found, name=referent: f"the {found[1]} of {name}", rest)
+        texts.append(
+            _PRONOUN.sub(referent, own, count=1) if own != rest or _PRONOUN.search(rest) else f"{rest} of {referent}"
+        )
+    return next((text for text in texts if solve(text) or solve(text, polar=True)), None)
+
+
+def _is_bare(question: Question) -> bool:
+    """Whether it names no subject: "where were they?", "which note?", "how many?"."""
+    asks = {"what", "where", "count", "note", "hand", "beat", "bar", "exist", "play", "recording"}
+    asks -= {"bar", "note", "beat"} if question.has("count") else set()
+    return not question.is_polar and all(term.kind == "word" and term.value in asks for term in question.terms)
+
+
+def _is_topic(term: Term) -> bool:
+    return term.kind != "filler" and term.value not in ("what", "where", "count", "exist")
+
+
+def remembered(question: Question) -> str:
+    """The wording for the next question to build on, less any "next bar", which must not be stepped to twice."""
+    text = OPENING.sub("", digits(tidy(question.text)))
+    for term in question.terms:
+        text = text.replace(term.text, "") if term.kind == "relative" else text
+    return " ".join(text.split())
+
+
+def _group(term: Term) -> str:
+    if term.value in ("note", "chord") and term.kind == "word":
+        return "thing"
+    return _WORDS.get(term.value, "") if term.kind == "word" else _KINDS.get(term.kind, term.kind)
+
+
+def _substituted(question: Question, earlier: str) -> str | None:
+    """The earlier question with what this fragment changes; None if this is a question by itself."""
+    rest = Question(OPENING.sub("", question.text))
+    old = [term for term in read_terms(earlier) if term.kind != "filler"]
+    said = {term.value for term in old if term.kind == "word"} | {"exist", "play"}
+    news = [term for term in rest.terms if not (term.kind == "word" and term.value in said)]
+    only_places = all(term.kind in (*SCOPE_KINDS, "clef") for term in news)
+    asks = rest.is_inverted or any(term.value in ("what", "count", "where") for term in rest.terms)
+    if not news or asks or not (only_places or OPENING.match(question.text) or len(rest.terms) == 1):
+        return None
+    text = earlier
+    for term in news:
+        rivals = [each for each in old if _group(term) and _group(each) == _group(term)]
+        rivals = [each for each in rivals if each.kind == term.kind] or rivals
+        if rivals:
+            rival = rivals[-1] if term.kind in SCOPE_KINDS else rivals[0]
+            words = _ENDS.get(rival.kind, {}).get(term.value, term.text) if term.kind in _ENDS else term.text
+            text = re.sub(rf"(?<!\w){re.escape(rival.text)}(?!\w)", words.replace("\\", ""), text, count=1)
+        elif term.kind in (*SCOPE_KINDS, "clef", "edge", "aside"):
+            joint = "at the " if term.kind == "edge" else "" if term.kind == "aside" else "in the "
+            text = f"{text.rstrip('?. ')} {joint}{term.text}{'?' * text.endswith('?')}"
+        else:
+            return None
+    return text

@@ -1,0 +1,43 @@
+"""Tempo marks and dynamics in their order."""
+
+import re
+from collections.abc import Sequence
+
+from museagent.agent.knowledge.base import Entry, named_in
+from museagent.agent.knowledge.choosing import entry_named
+from museagent.agent.knowledge.index import Finding
+
+_DYNAMICS = ("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")
+
+
+def compare(question: str, options: Sequence[str]) -> Finding | None:
+    """The fastest or slowest of some tempo marks, or the loudest or softest of some dynamics."""
+    if not (
+        asked := re.search(r"\b(?:(fast|quick|loud)|slow|soft|quiet)(?:er|est|(?= to ))\b(?! than)", question, re.I)
+    ):
+        return None
+    named = [entry_named(option, "") for option in options] or [entry for entry, _ in named_in(question)]
+    levels = {entry: level for entry in named if entry and (level := _level(entry)) is not None}
+    ranked = [option for option in options if not re.search(r"(?i)\b(?:same|equal\w*|neither|both)\b", option)]
+    if len(levels) < max(len(ranked), 2):
+        return None
+    order = sorted(levels, key=levels.__getitem__, reverse=bool(asked[1]))
+    if re.search(r"\b(?:order|arrange|rank|sort)", question, re.I):
+        return Finding(tuple(order), by_name=False)
+    return Finding(tuple(order[:2]), by_name=False, choice=named.index(order[0]) if options else None)
+
+
+def check_order(statement: str) -> tuple[Finding, bool] | None:
+    """Whether one tempo mark is faster than another, or one dynamic louder."""
+    asked = re.search(r"\b(?:(fast|quick|loud)|slow|soft|quiet)er than\b", statement, re.I)
+    levels = {entry: level for entry, _ in named_in(statement) if (level := _level(entry)) is not None}
+    if not asked or len(levels) != 2:
+        return None
+    first, second = levels.values()
+    return Finding(tuple(levels)), (first > second) == bool(asked[1])
+
+
+def _level(entry: Entry) -> float | None:
+    if pace := re.search(r"(\d+)–(\d+) beats a minute", entry.note):
+        return int(pace[1]) + int(pace[2])
+    return next((_DYNAMICS.index(name) for name in entry.names if name in _DYNAMICS), None)

@@ -1,0 +1,1 @@
+"""Tools for a recording, graded against its score."""
