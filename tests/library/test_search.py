@@ -1,4 +1,5 @@
 import random
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -122,3 +123,16 @@ def test_the_matcher_agrees_with_plain_edit_distance():
         pattern = parse_pattern(Query(pitch=" ".join(map(pitch_name, wanted))))
         matches = find(pattern, {"pitch": bytes([*line, 0])}, 2)
         assert matches.cost.min(initial=3 * ERROR) // ERROR == min(*costs, 3)
+
+
+@pytest.mark.parametrize("errors", [0, 1, 2])
+def test_looking_only_near_intact_blocks_loses_no_match(errors):
+    rng = random.Random(errors)
+    for _ in range(40):
+        line = {"pitch": bytes([*rng.choices((0, 60, 61, 62), (1, 9, 9, 9), k=200), 0])}
+        steps = rng.choices(["-1", "0", "+1"], k=6)
+        for query in (Query(interval=" ".join(steps)), Query(contour="".join(rng.choices("UDR", k=6)))):
+            pattern = parse_pattern(query)
+            found = find(pattern, line, errors)
+            with mock.patch("museagent.library.matching.Pattern.has_gaps", True):
+                assert [column.tolist() for column in found] == [c.tolist() for c in find(pattern, line, errors)]

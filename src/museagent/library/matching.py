@@ -1,10 +1,12 @@
 """Finding a pattern in the columns of `tracks`, with some notes wrong, missing or extra.
 
-All candidate places advance together, one step of the pattern at a time, and most drop out within two steps.
+A match with n errors has one of the pattern's n + 1 blocks intact, which a few passes over the bytes reveal. The places
+near those then advance together, one step of the pattern at a time.
 """
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +42,10 @@ class Pattern:
         return sorted(used) if self.is_harmonic else ["pitch", *sorted(used - {"pitch"})]
 
     @property
+    def has_gaps(self) -> bool:
+        return any(step.skips != range(1) for step in self.steps[1:])
+
+    @property
     def is_harmonic(self) -> bool:
         return any("chord" in step.allowed or "numeral" in step.allowed for step in self.steps)
 
@@ -51,7 +57,7 @@ class Matches(NamedTuple):
     last: np.ndarray
     cost: np.ndarray
 
-    def chosen(self, which: np.ndarray) -> "Matches":
+    def chosen(self, which: np.ndarray | slice) -> "Matches":
         return Matches(self.first[which], self.last[which], self.cost[which])
 
 
@@ -74,7 +80,7 @@ def distinct(matches: Matches) -> Matches:
 
 class _Finder:
     def __init__(self, pattern: Pattern, columns: Mapping[str, bytes], errors: int) -> None:
-        self.steps, self.errors = pattern.steps, errors
+        self.steps, self.has_gaps, self.errors = pattern.steps, pattern.has_gaps, errors
         self.in_a_row = min(errors, _IN_A_ROW)
         self.limit = (errors + 1) * ERROR
         padding = bytes(_PADDING + errors + sum(step.skips.stop for step in self.steps))
@@ -86,9 +92,16 @@ class _Finder:
         ]
 
     def run(self) -> Matches:
+        promising = self.line > 0
+        if not self.has_gaps:
+            if not self.errors:
+                places = np.flatnonzero(self._intact(range(len(self.steps))))
+                return Matches(places, places + len(self.steps) - 1, np.zeros_like(places))
+            promising &= self._near_a_block()
         reached: list[Matches] = []
+        starts = np.flatnonzero(promising)
         for index in range(len(self.steps)):
-            reached.append(_cheapest([*self._openings(index), *self._arrivals(index, reached)]))
+            reached.append(_cheapest([*self._openings(index, starts), *self._arrivals(index, reached)]))
         endings = [reached[-1]]
         for dropped in range(1, self.errors + 1):
             matches = reached[-1 - dropped]
@@ -96,13 +109,40 @@ class _Finder:
             endings.append(ending.chosen(ending.cost < self.limit))
         return _cheapest(endings)
 
-    def _openings(self, index: int) -> Iterator[Matches]:
+    def _intact(self, block: range) -> np.ndarray:
+        """For each place, whether these steps follow from it with no error."""
+        size = len(self.line) - len(block)
+        fits = np.zeros(len(self.line), bool)
+        part = fits[:size]
+        part[:] = True
+        for offset, index in enumerate(block):
+            step, before = self.steps[index], self.steps[index - 1]
+            here, last = slice(offset, offset + size), slice(offset - 1, offset - 1 + size)
+            part &= self.line[here] > 0
+            for name, values in step.allowed.items():
+                column = self.columns[name][here]
+                part &= column == min(values) if len(values) == 1 else self.tables[index][name].take(column)
+            for name, height in step.heights.items() if offset and step.phrase == before.phrase else ():
+                part &= self.columns[name][here] - self.columns[name][last] == (height - before.heights[name]) % 256
+            if offset and step.direction is not None:
+                part &= (np.less, np.equal, np.greater)[step.direction + 1](self.line[here], self.line[last])
+        return fits
+
+    def _near_a_block(self) -> np.ndarray:
+        """For each place, whether a match that starts there could have a block intact."""
+        near = np.zeros(len(self.line), bool)
+        edges = [len(self.steps) * index // (self.errors + 1) for index in range(self.errors + 2)]
+        for start, stop in pairwise(edges):
+            intact = self._intact(range(start, stop))
+            for shift in range(max(start - self.errors, 0), start + self.errors + 1):
+                near[: len(near) - shift] |= intact[shift:]
+        return near
+
+    def _openings(self, index: int, places: np.ndarray) -> Iterator[Matches]:
         """Matches that start at this step, having lost those before it."""
         if index <= self.errors:
-            fits = self.line > 0
             for name, table in self.tables[index].items():
-                fits &= table.take(self.columns[name])
-            places = np.flatnonzero(fits)
+                places = places[table.take(self.columns[name].take(places))]
             yield Matches(places, places, index * self._price(places - 1) if index else np.zeros_like(places))
 
     def _arrivals(self, index: int, reached: list[Matches]) -> Iterator[Matches]:

@@ -159,14 +159,23 @@ def _batches(rows: Cursor, column: str) -> Iterator[list[Row]]:
 
 def _per_piece(batch: Sequence[Row], matches: Matches, pattern: Pattern) -> Iterator[_Found]:
     """Fewer errors rank first; then the piece of which the pattern is more characteristic."""
+    if not len(matches.last):
+        return
     column = pattern.columns[0]
-    starts = np.cumsum([0, *(len(row[column]) for row in batch)])
-    edges = np.searchsorted(matches.last, starts)
-    for index in np.flatnonzero(np.diff(edges)).tolist():
-        row, part = batch[index], slice(edges[index], edges[index + 1])
-        own = Matches(matches.first[part] - starts[index], matches.last[part] - starts[index], matches.cost[part])
-        cost = own.cost.min()
-        best = own.first[own.cost == cost]
-        in_tune = 0 if pattern.is_harmonic else np.count_nonzero(best < row["tune_size"])
-        weight = (len(best) + 5 * in_tune) ** 0.7 * (3 if best[0] < 2 else 1) / (len(row[column]) + 200) ** 0.7
-        yield _Found(row["piece"], own, (cost // ERROR, cost % ERROR, -weight, row["piece"]))
+    sizes, tune_sizes = np.array([(len(row[column]), row["tune_size"]) for row in batch]).T
+    starts = np.cumsum(sizes) - sizes
+    counts = np.diff(np.searchsorted(matches.last, starts), append=len(matches.last))
+    held = np.flatnonzero(counts)
+    counts, owners = counts[held], np.repeat(held, counts[held])
+    edges = np.cumsum(counts) - counts
+    own = Matches(matches.first - starts[owners], matches.last - starts[owners], matches.cost)
+    costs = np.minimum.reduceat(own.cost, edges)
+    best = own.cost == np.repeat(costs, counts)
+    in_tune = (own.first < tune_sizes[owners]) & (not pattern.is_harmonic)
+    opens = np.logical_or.reduceat(best & (own.first < 2), edges)
+    weights = (np.add.reduceat(best * (1 + 5 * in_tune), edges) / (sizes[held] + 200)) ** 0.7 * (1 + 2 * opens)
+    for index, edge, count, cost, weight in zip(
+        *(a.tolist() for a in (held, edges, counts, costs, weights)), strict=True
+    ):
+        piece = batch[index]["piece"]
+        yield _Found(piece, own.chosen(slice(edge, edge + count)), (cost // ERROR, cost % ERROR, -weight, piece))
