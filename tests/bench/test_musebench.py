@@ -1,6 +1,7 @@
 """MuseBench's labels, on music whose answers are known by construction, and the balance of its options."""
 
 import random
+import re
 import wave
 from collections import Counter
 from fractions import Fraction
@@ -181,9 +182,10 @@ def test_stretching_moves_an_attack_and_keeps_its_pitch():
 
 
 def test_each_audio_wording_is_true_as_often_as_false(take, tmp_path):
-    statements = audio.audio_statements([take.recording], tmp_path, random.Random(0), clips=2)
-    questions = audio.audio_questions("speed", statements, random.Random(0), count=6, split="dev")
-    assert Counter(question.answer for question in questions) == {"A": 3, "B": 3}
+    statements = audio.audio_statements([take.recording], tmp_path, random.Random(0), clips=4)
+    questions = audio.audio_questions("speed", statements, random.Random(0), count=8, split="dev")
+    true, false = (Counter(re.sub(r"\d", "", q.question) for q in questions if q.answer == letter) for letter in "AB")
+    assert true == false and true.total() == 4
 
 
 def test_a_folder_of_scores_is_engraved_and_asked_about(tmp_path):

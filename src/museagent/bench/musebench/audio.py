@@ -63,14 +63,14 @@ def audio_questions(
         forms = [(text, sense == "affirm") for sense, texts in wordings.items() for text in of_split(texts, split)]
         rng.shuffle(forms)
         holding, failing = ([each for each in group if each.holds == holds] for holds in (True, False))
-        pairs = min(len(holding), len(failing)) * 2
+        fewer = min(len(holding), len(failing))
         by_quality.append(
             [
                 [
-                    _question(side[at % len(side)], *forms[(at + at // len(side)) % len(forms)])
+                    _question(side[at % len(side)], *forms[(at % fewer + at // fewer) % len(forms)])
                     for side in (holding, failing)
                 ]
-                for at in range(pairs)
+                for at in range(2 * fewer)
             ]
         )
     questions: dict[str, Question] = {}

@@ -26,6 +26,7 @@ class Fact:
     source: str = ""
     files: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
+    kind: str = ""  # what is evened out, if not the answer itself
 
 
 def questions_from(
@@ -42,7 +43,7 @@ def questions_from(
     usable = [fact for fact in facts if len(set(fact.wrong) - {fact.answer}) >= OPTIONS - 1]
     rng.shuffle(usable)
     variants = [_spread(group) for group in grouped(usable, lambda fact: fact.variant)]
-    chosen = (interleaved(variants) * MAX_ASKINGS)[:count]
+    chosen = interleaved(variants)[:count]
     places = rng.sample(range(OPTIONS), OPTIONS) * count
     rng.shuffle(chosen)
     questions = {}
@@ -90,8 +91,13 @@ def around(value: int, rng: random.Random, *, step: int = 1, lowest: int = 0, hi
 
 
 def _spread(facts: Sequence[Fact]) -> list[Fact]:
+    """The facts of one variant in the order of asking. No pooled answer comes more often than the third commonest."""
     facts = interleaved(grouped(facts, lambda fact: fact.source))
-    return interleaved(grouped(facts, lambda fact: fact.answer)) if facts[0].pooled else facts
+    if not facts[0].pooled:
+        return facts * MAX_ASKINGS
+    kinds = [kind * MAX_ASKINGS for kind in grouped(facts, lambda fact: fact.kind or fact.answer)]
+    most = min(sorted(map(len, kinds))[-3:])
+    return interleaved(kind[:most] for kind in kinds)
 
 
 def _distractors(fact: Fact, answers: Sequence[str], rng: random.Random) -> list[str]:

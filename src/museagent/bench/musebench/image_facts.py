@@ -145,14 +145,14 @@ def mode(score: Score, rng: random.Random) -> Iterator[Fact]:
     key = key_at(score, score.staves[-1], Moment(0, Fraction(0)))
     minor, last = key.mode == "minor", [note.pitch for chord in score.bars[-1].chords for note in chord.notes]
     if key.mode in ("major", "minor") and last and f.place_of(min(last, key=_height)) == key.fifths + 3 * minor:
-        pair = (key.fifths, key.fifths + rng.choice((-1, 1)))
-        yield Fact("key", f.key(key.fifths, minor), [f.key(*each) for each in product(pair, (False, True))])
-        tonics = (f.tone(key.fifths), f.tone(key.fifths + 3))
-        yield Fact(
-            "key_or_parallel", f.key(key.fifths, minor), [f"{t} {m}" for t in tonics for m in ("major", "minor")]
-        )
+        signatures, tonics = (key.fifths, key.fifths + rng.choice((-1, 1))), (key.fifths, key.fifths + 3)
         finals = {"major": 0, "minor": 3, "Dorian": 2, "Mixolydian": 1}
-        yield Fact("mode", f.key(key.fifths, minor), [f"{f.tone(key.fifths + n)} {name}" for name, n in finals.items()])
+        for variant, options in (
+            ("key", [f.key(*each) for each in product(signatures, (False, True))]),
+            ("key_or_parallel", [f"{f.tone(tonic)} {name}" for tonic in tonics for name in ("major", "minor")]),
+            ("mode", [f"{f.tone(key.fifths + above)} {name}" for name, above in finals.items()]),
+        ):
+            yield Fact(variant, f.key(key.fifths, minor), options, pooled=True, kind=key.mode)
 
 
 def melodic_range(score: Score, rng: random.Random) -> Iterator[Fact]:
