@@ -10,6 +10,7 @@ MISPLACED_QUARTERS = 1.1
 MISPLACED_SECONDS = 2.0
 ORNAMENT_MARGIN_SECONDS = 0.3
 WRONG_NOTE_SECONDS = 0.15
+WITH_ITS_CHORD_SECONDS = 0.05  # a key further off than a tone stands for a note of a chord only if struck with it
 FARTHEST_WRONG_SEMITONES = 5  # or an octave
 
 
@@ -45,8 +46,9 @@ def match_misplaced(
         slot.played = index
 
 
-def wrong_notes(slots: Iterable[Slot], notes: Sequence[PlayedNote], loose: Collection[int]) -> dict[int, Slot]:
+def wrong_notes(slots: Sequence[Slot], notes: Sequence[PlayedNote], loose: Collection[int]) -> dict[int, Slot]:
     """Loose notes paired with the empty slots that they stand for."""
+    chords = {(slot.run, slot.position, slot.written.hand) for slot in slots if slot.played is not None}
 
     def window(slot: Slot) -> tuple[float, float]:
         seconds = max(WRONG_NOTE_SECONDS, 0.5 * slot.reach)
@@ -55,6 +57,8 @@ def wrong_notes(slots: Iterable[Slot], notes: Sequence[PlayedNote], loose: Colle
     def cost(slot: Slot, note: PlayedNote) -> float | None:
         apart, late = abs(note.pitch - slot.written.midi), abs(note.onset - slot.time)
         if not apart or (apart > FARTHEST_WRONG_SEMITONES and apart != 12) or (not slot.due and apart > 2):
+            return None
+        if 2 < apart < 12 and late > WITH_ITS_CHORD_SECONDS and (slot.run, slot.position, slot.written.hand) in chords:
             return None
         return late / 0.05 + (1.5 if apart == 12 else apart) + (0 if slot.due else 3)
 
