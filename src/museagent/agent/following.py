@@ -64,6 +64,8 @@ def written_out(question: Question, focus: Focus) -> Question:
         question = replace(question, text=re.sub("(?i)other hand", other, question.text))
     if focus.tool == "key" and question.says(r"its (?:relative|parallel|dominant|subdominant|tonic|leading)"):
         return replace(question, text=re.sub(r"(?i)\bits ([\w ]+)", r"the \1 of the key of this piece", question.text))
+    if focus.tool == "look_up_term" and focus.subject and question.says("it") and OPENING.match(question.text):
+        return replace(question, text=_PRONOUN.sub(focus.subject, OPENING.sub("", question.text).strip(), count=1))
     if focus.tool in _WITHOUT_MUSIC and (text := _computed_again(question, focus)):
         return replace(question, text=text)
     if text := focus.question and _substituted(question, focus.question):

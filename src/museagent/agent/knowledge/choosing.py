@@ -50,6 +50,8 @@ def choose(question: str, options: Sequence[str], *, negated: bool = False) -> F
         "",
         question,
     )
+    if not negated and (contrast := _by_clauses(question, options)):
+        return contrast
     asked = set(ideas(question))
     offered = [set(ideas(option)) for option in options]
     shared = set.intersection(*offered)
@@ -74,6 +76,25 @@ def choose(question: str, options: Sequence[str], *, negated: bool = False) -> F
         return None
     cited = (topics[order[0]], best[order[1]][1]) if negated else (best[order[0]][1], topics[order[0]])
     return Finding(tuple(dict.fromkeys(entry for entry in cited if entry)), choice=order[0])
+
+
+def _by_clauses(question: str, options: Sequence[str]) -> Finding | None:
+    """For "a tie does this, a slur does that": each half must fit its own entry, not the other."""
+    subjects = list(dict.fromkeys(entry for entry, _ in named_in(question)))
+    if len(subjects) != 2 or not re.search(r"(?i)\bdiffer|distinguish", question):
+        return None
+    scores = {}
+    for index, option in enumerate(options):
+        clauses = re.split(r"[,;] (?:and |but |while |whereas )?| (?:but|while|whereas) ", option)
+        heads = [next((entry for entry, _ in named_in(clause) if entry in subjects), None) for clause in clauses]
+        if len(heads) == 2 and set(heads) == set(subjects):
+            said = [set(ideas(clause)) - _names(question) for clause in clauses]
+            scores[index] = sum(
+                weight(own) * (covered(own, all_ideas(head)) - 0.5)
+                for own, head in zip(said, heads, strict=True)
+                if head
+            )
+    return Finding(tuple(subjects), choice=max(scores, key=scores.__getitem__)) if len(scores) > 1 else None
 
 
 def entry_named(option: str, question: str) -> Entry | None:

@@ -12,6 +12,11 @@ _DYNAMICS = ("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")
 
 def compare(question: str, options: Sequence[str]) -> Finding | None:
     """The fastest or slowest of some tempo marks, or the loudest or softest of some dynamics."""
+    if options and re.search(r"(?i)\b(?:fast|quick|loud|slow|soft|quiet)er than\b", question):
+        checks = [check_order(f"{option} is {question}") for option in options]
+        true = [index for index, check in enumerate(checks) if check and check[1]]
+        if len(true) == 1 and (check := checks[true[0]]):
+            return Finding(check[0].entries, by_name=False, choice=true[0])
     if not (
         asked := re.search(r"\b(?:(fast|quick|loud)|slow|soft|quiet)(?:er|est|(?= to ))\b(?! than)", question, re.I)
     ):

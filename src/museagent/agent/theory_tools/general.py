@@ -145,7 +145,7 @@ def _quoted(question: Question) -> Answer | None:
         truth if question.is_polar and not question.choices else first.meanings[0] if finding.by_name else first.name
     )
     quoted = f"{' '.join(map(str, finding.entries))} [Glossary: {names}]"
-    return Answer(quoted, value, choice=finding.choice, source=names)
+    return Answer(quoted, value, choice=finding.choice, source=names, subject=first.name)
 
 
 def _may_mean_the_score(question: Question) -> bool:

@@ -4,13 +4,14 @@ from itertools import groupby, pairwise
 
 from museagent.agent.theory_tools.calculator.givens import Fact, Givens, article, calculation, fact, require
 from museagent.agent.theory_tools.calculator.mentioned import Named
+from museagent.agent.theory_tools.calculator.voices import letters_moved
 from museagent.theory.chords import QUALITIES, ChordName, name_chord
 from museagent.theory.tones import Tone, spell
 
 
 def _steps(tones: list[Tone]) -> list[int]:
     """From each note to the next by the shorter way, in letters; up is positive."""
-    return [(first.up_to(second).steps + 3) % 7 - 3 for first, second in pairwise(tones)]
+    return [letters_moved(first, second) for first, second in pairwise(tones)]
 
 
 @calculation("Over a C major chord a melody moves E, F, G. What is the F?")

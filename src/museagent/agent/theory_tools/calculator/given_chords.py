@@ -97,7 +97,9 @@ def chord_by_name(givens: Givens) -> ChordName | None:
         require(named.kind in QUALITIES)
         return ChordName(named.tone, named.kind, named.bass)
     root = givens.take(
-        "note", before=r"(?:\bon|root(?: note)?(?: is| of)?|from|above) (?:the (?:note|root) )?"
+        "note",
+        before=r"(?:\bon|root(?: note)?(?: is| of)?|from|above) (?:the (?:note|root) )?",
+        after=r"(?![-, ]+(?-i:[A-G])\S*[-, ]+(?-i:[A-G]))",
     ) or givens.take("note", after=r" (?:chord|triad|as (?:the|its) root|is the root)")
     if root is None:
         return None

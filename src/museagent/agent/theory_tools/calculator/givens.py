@@ -57,7 +57,7 @@ class Givens:
         """Whether one of these nouns heads the question: "which major key"."""
         return self.says(
             r"(?:what|which|name|give|identify|find|state)"
-            rf"(?: (?:is|are|of|the|these|following|a|an|\w+or))* (?:{nouns})s?\b"
+            rf"(?: (?:is|are|would|will|should|of|the|these|following|a|an|\w+or))* (?:{nouns})s?\b"
         )
 
     def mentions(self, *kinds: str) -> list[Mention]:

@@ -40,6 +40,12 @@ def normalised(text: str) -> str:
             _as_numerals,
             text,
         )
+    text = re.sub(
+        r"(?i)\b(?:little|short|extra|added|helper) (lines?)(?= (?:above|below|under|over))", r"ledger \1", text
+    )
+    text = re.sub(r"(?i)\b[234][- ](?:voice|part) (?=(?:\w+ )?(?:counterpoint|writing|harmony))", "", text)
+    if re.search(r"(?i)\bbeats?\b|quaver|crotchet", text):
+        text = re.sub(r"(?i)\b(the|what|which|its) signature", r"\1 time signature", text)
     text = re.sub(r"\b((?:V|vii[o°]?)7?) of (?:the )?([IViv]+)\b", r"\1/\2", text)
     return re.sub(r"(?<![\w'])[\"']|[\"'](?!\w)", "", text)
 

@@ -76,6 +76,9 @@ def find_meter(givens: Givens) -> Fact:
     )
     lower = givens.take("number", before=r"(?:bottom|lower|denominator)(?: number| figure| one)?(?: is| of)? (?:an? )?")
     classes, values = set(givens.every("class")), given_values(givens)
+    if len(values) == 2 and givens.says(r"each\b") and values[0].length == values[1].length * values[1].times:
+        values.pop()  # "two dotted quarters, each of three eighths"
+        givens.has("flags")
     if values and (lower or (unit and len(values) > 1)):
         givens.has("beat")
         size = Fraction(4) / lower if lower else unit.length

@@ -2,6 +2,7 @@
 
 from math import log2
 
+from museagent.agent.phrasing import counted
 from museagent.agent.theory_tools.calculator.givens import Fact, Givens, Unfit, calculation, fact, require
 from museagent.agent.theory_tools.calculator.intervals import goes_down, respelled
 from museagent.score import Pitch
@@ -56,3 +57,15 @@ def english_name(givens: Givens) -> Fact:
     named = givens.one("named", "note")
     name = f"{named.tone} {getattr(named, 'kind', '')}".strip()
     return fact(f"In English that is {name}.", name)
+
+
+@calculation("Which black keys does the D major scale use?")
+def black_keys_of_scale(givens: Givens) -> Fact:
+    givens.need("black")
+    scale = givens.scale()
+    black = [tone for tone in scale.tones if tone.at(4).midi % 12 in (1, 3, 6, 8, 10)]
+    names = ", ".join(map(str, black))
+    text = f"{scale} uses {counted(len(black), 'black key') if black else 'no black keys'}{f': {names}' * bool(black)}."
+    if givens.says(r"^(?:do|does|is|are|has)\b(?!.*\d)"):
+        return fact(text, bool(black))
+    return fact(text, *([len(black), names] if givens.has("count") else [names or "none", len(black)]))

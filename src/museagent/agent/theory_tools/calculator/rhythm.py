@@ -54,6 +54,20 @@ def _count_fact(text: str, count: Fraction, *others: object) -> Fact:
     return fact(text, mixed_number(count), *others)
 
 
+@calculation("At dotted quarter = 60, how many eighth notes are there per minute?")
+def rate_at_tempo(givens: Givens) -> Fact:
+    per_second = givens.says(r"(?:per|each|every|a|in 1) (?:second|2nd)\W*$")
+    require(per_second or givens.says(r"(?:per|each|every|a|in 1) minute\W*$"))
+    givens.has("tempo", "beat", "seconds"), givens.drop("ordinal", 2), givens.drop("number", 1)
+    unit = givens.take("value", after=r" ?(?:=|equals)")
+    pace, wanted = givens.one("number"), givens.maybe("value")
+    require(wanted or per_second)
+    size = unit.length if unit else Fraction(1)
+    count = pace * size / (wanted.length if wanted else size) / (60 if per_second else 1)
+    amount = so_many(givens, wanted.length, count) if wanted else f"{mixed_number(count)} beat{'s' * (count != 1)}"
+    return _count_fact(f"That is {amount} a {'second' if per_second else 'minute'}.", count)
+
+
 @calculation("How long do 8 bars of 3/4 last at 120 beats per minute?")
 def time_at_tempo(givens: Givens) -> Fact:
     require(givens.has("tempo") | givens.says(r"\w+ ?= ?\d"))

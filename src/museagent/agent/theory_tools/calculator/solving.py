@@ -23,6 +23,7 @@ from museagent.agent.theory_tools.calculator import (
     rhythm,
     scales,
     staff,
+    voices,
 )
 from museagent.agent.theory_tools.calculator.agreement import agreement
 from museagent.agent.theory_tools.calculator.givens import Calculation, Fact, Givens, Unfit
@@ -34,6 +35,7 @@ CALCULATIONS = tuple(
     found
     for module in (
         playing,
+        voices,
         barring,
         figures,
         jazz,
@@ -60,6 +62,7 @@ _INCIDENTAL_CUES = frozenset(
     | {"wholetones", "figures", "pivot", "why", "differ", "flags", "tempo"}
 )
 _DISPUTED = re.compile(r"\b(?:really|actually|should (?:it|that|she|he)|correct(?:ly)?|wrong|instead|mistake)\b", re.I)
+_CONCESSION = re.compile(r",? (?:even (?:though|if|when)|although|despite|seeing as|given that)\b[^.?]*", re.I)
 _AGREES = 0.35
 _INNER = re.compile(r"\b(?:of|in|on|above|below|as|to|for|from|does|is) (?=(?:the|a|an|its) )", re.I)
 _NEGATION = re.compile(r"\b(?:not|except|no(?= semitones| half| tritone))\b|n't\b", re.I)
@@ -96,7 +99,7 @@ def _wordings(text: str) -> list[str]:
     """ "A major scale has four sharps" may open with the article after all, and "a flat" may be a note."""
     article = re.sub(r"(^|[.?!] )A (?=major|minor|dim|aug|dom|[a-z]+ minor)", r"\1The ", text)
     note = re.sub(r"\ba (?=(?:flat|sharp|natural|major|minor|[a-g][#b]?)(?!\w))", "A ", text)
-    return list(dict.fromkeys((text, article, note)))
+    return list(dict.fromkeys((text, article, note, _CONCESSION.sub("", text))))
 
 
 def _calculate(reading: Reading, mentions: Sequence[Mention], slack: int = 0) -> Fact | None:
@@ -172,6 +175,8 @@ def _check(text: str) -> Solution | None:
     reading = read(text)
     if (fact := _calculate(reading, reading.mentions)) and fact.values[0] in ("True", "False"):
         return Solution(fact, fact.values[0] == "True")
+    if fact and reading.cues & _SUPERLATIVE and " than " in text and len(reading.mentions) == 2:
+        return Solution(fact, bool(agreement(fact, reading.mentions[:1], context=text)))
     if fact and "consonance" in reading.cues:
         return Solution(fact, fact.values[0][:4] in text.lower())
     return _test_claims(reading, _claims(reading), text)
@@ -212,7 +217,9 @@ def _claims(reading: Reading) -> list[list[Mention]]:
     """Runs of one kind and their ends: the subject first if it stands alone, else from the end of the sentence."""
     runs = [list(run) for _, run in groupby(reading.mentions, lambda mention: mention.kind)]
     claims = [claim for run in reversed(runs) for claim in (run, run[-1:], run[:1], run[1:]) if claim]
-    claims.sort(key=lambda claim: any(m.kind == "kind" and re.match(" key", reading.text[m.end :]) for m in claim))
+    claims.sort(
+        key=lambda claim: any(m.kind == "kind" and re.match(" key| scale", reading.text[m.end :]) for m in claim)
+    )
     if reading.mentions and re.match(r" (?:is )?(?:the|an?|in) ", reading.text[reading.mentions[0].end :]):
         claims.insert(0, [reading.mentions[0]])
     return claims

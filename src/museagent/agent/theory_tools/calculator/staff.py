@@ -86,6 +86,17 @@ def lines_and_spaces(givens: Givens) -> Fact:
     )
 
 
+@calculation("Which note sounds when D5 is written under 8va?")
+def under_octave_sign(givens: Givens) -> Fact:
+    require(givens.says(r"(?:8|15)(?:va|vb|ma|mb)\b"))
+    note = givens.one("note")
+    require(note.octave is not None)
+    givens.every("number")
+    octaves = (2 if givens.says("15m") else 1) * (-1 if givens.says(r"8vb|15mb|bassa") else 1)
+    sounding = note.tone.at(note.octave + octaves)
+    return fact(f"Written {note} sounds as {sounding}.", sounding)
+
+
 def _shifted(things: list[Note | Named], interval: Interval, *, as_keys: bool) -> tuple[str, list[str]]:
     """Notes, keys or chords moved by an interval: in words, and as values."""
     if len(things) == 1 and isinstance(named := things[0], Named) and named.kind in MODE_FIFTHS and as_keys:
