@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import log
 from operator import mul
 from typing import Any
@@ -25,6 +25,7 @@ _DIGITS = np.frombuffer(b"abcdefghijklmnopqrstuvwxyz012345", np.uint8)
 _DEGREES = np.array([4 * fifths_of(code) % 7 for code in range(256)])
 _MOST_HOLDERS = 3000  # a commoner gram gets no vote
 _VOTED_TRACKS = 3000
+_ENOUGH_GRAMS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,16 +109,17 @@ def outer_notes(strokes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def exact_expression(runs: Iterable[Run]) -> str:
     """What every piece that has these runs satisfies; empty if they are too short to tell."""
-    return " AND ".join(dict.fromkeys(clause for family, symbols in runs for clause in _clauses(family, symbols)))
+    return " AND ".join(sorted(_wanted(runs)))
 
 
 def near_expression(runs: Sequence[Run]) -> str:
     """Likewise for the runs with one symbol wrong, missing or extra."""
-    variants = []
+    variants = set()
     for at in range(len(runs[0][1]) if runs else 0):
         for middle, resume in (((ANY,), at + 1), ((), at + 1), ((ANY,), at)):
-            variants.append(exact_expression((f, (*run[:at], *middle, *run[resume:])) for f, run in runs))
-    return " OR ".join(f"({variant})" for variant in dict.fromkeys(variants)) if all(variants) else ""
+            variants.add(_wanted((f, (*run[:at], *middle, *run[resume:])) for f, run in runs))
+    loosest = [" AND ".join(sorted(one)) for one in variants if not any(other < one for other in variants)]
+    return " OR ".join(f"({variant})" for variant in sorted(loosest)) if all(loosest) else ""
 
 
 def most_alike(database: Database, words: Iterable[str], count: int) -> list[int]:
@@ -144,8 +146,15 @@ def elected(database: Database, votes: Counter[int], count: int) -> list[int]:
     return [row["piece"] for row in rows[:count]]
 
 
-def _clauses(family: Family, symbols: tuple[int, ...]) -> Iterator[str]:
-    yield from family.words(symbols)
+def _wanted(runs: Iterable[Run]) -> frozenset[str]:
+    """Whole grams. Those with an unknown symbol are slow to look up, so they only make up for too few."""
+    runs = list(runs)
+    whole = {word for family, symbols in runs for word in family.words(symbols)}
+    partial = (clause for family, symbols in runs for clause in _with_one_unknown(family, symbols))
+    return frozenset((*whole, *islice(partial, max(_ENOUGH_GRAMS - len(whole), 0))))
+
+
+def _with_one_unknown(family: Family, symbols: tuple[int, ...]) -> Iterator[str]:
     for start in range(len(symbols) - family.size + 1) if family.alphabet else ():
         window = symbols[start : start + family.size]
         if BREAK not in window and window.count(ANY) == 1 and window.index(ANY) not in (0, family.size - 1):

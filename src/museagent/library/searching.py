@@ -21,10 +21,10 @@ from museagent.store.library_index import Filter
 
 MAX_ERRORS = 8
 MAX_HITS = 10_000
-RANKED_NOTES = 1_000_000  # once there are enough hits, no more than this is searched for better ones
+RANKED_NOTES = 400_000  # once there are enough hits, no more than this is searched for better ones
 NEAR_NOTES = 6_000_000  # searched for hits with errors, whether or not there are enough
 
-_BATCH_NOTES = 150_000
+_BATCH_NOTES = 200_000
 _VOTED_PIECES = 80
 
 
