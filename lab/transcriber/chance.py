@@ -1,4 +1,4 @@
-"""Random tensors, on torch's default device."""
+"""Random tensors."""
 
 import math
 
@@ -20,7 +20,7 @@ def sometimes(share: float, *shape: int) -> Tensor:
 
 
 def gain(decibels: Tensor) -> Tensor:
-    return 10 ** (decibels / 20)
+    return (decibels * (math.log(10) / 20)).exp()
 
 
 def curves(count: int, knots: int, places: Tensor) -> Tensor:

@@ -1,38 +1,44 @@
-"""Write trained weights as the ONNX file that the package ships.
+"""Write trained weights as the two ONNX files that the package ships.
 
-python lab/transcriber/export.py WEIGHTS OUT
+python -m lab.transcriber.export WEIGHTS_FOLDER src/museagent/audio
 """
 
 import argparse
 from pathlib import Path
 
+import numpy as np
 import torch
-from spot_network import SpotNetwork
+from torch import nn
 
+from lab.transcriber.networks import Judge, Scout
+from museagent.audio import candidates
 from museagent.audio.spectrum import BINS, WINDOWS
 
 
-def export(weights: Path, out: Path, strike_bias: float) -> None:
-    state = torch.load(weights)
-    network = SpotNetwork().eval().requires_grad_(False)
-    network.load_state_dict(state)
-    network.head.bias[0] += strike_bias
+def export(network: nn.Module, weights: Path, example: dict[str, np.ndarray], free_axis: int, out: Path) -> None:
+    network.load_state_dict(torch.load(weights))
     torch.onnx.export(
-        network,
-        (torch.zeros(1, len(WINDOWS), 64, BINS),),
+        network.eval(),
+        tuple(map(torch.from_numpy, example.values())),
         str(out),
-        input_names=["spectra"],
-        output_names=["keys", "pedal"],
-        dynamic_axes={"spectra": {2: "frames"}, "keys": {2: "frames"}, "pedal": {1: "frames"}},
+        input_names=list(example),
+        output_names=["outputs"],
+        dynamic_axes={name: {free_axis: "count"} for name in example} | {"outputs": {0: "outputs"}},
         opset_version=17,
         dynamo=False,
     )
 
 
+def main(weights: Path, out: Path) -> None:
+    laid, spots = candidates.laid_out(np.zeros((len(WINDOWS), 64, BINS), np.float32)), np.arange(9)
+    export(Scout(), weights / "scout.pt", {"spectra": laid}, 1, out / "scout.onnx")
+    example = {"patches": candidates.patches(laid, spots, spots), **candidates.relations(spots, spots, spots)}
+    export(Judge(), weights / "judge.pt", example, 0, out / "judge.onnx")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("weights", type=Path)
+    parser.add_argument("weights", type=Path, help="the folder that train.py wrote")
     parser.add_argument("out", type=Path)
-    parser.add_argument("--strike-bias", type=float, default=0.0, help="added to the logit of every strike")
     options = parser.parse_args()
-    export(options.weights, options.out, options.strike_bias)
+    main(options.weights, options.out)

@@ -6,18 +6,21 @@ from pathlib import Path
 
 import numpy as np
 import torch
-import torch.nn.functional as F
-from chance import curves, gain, log_uniform, octave_places, sometimes, uniform, unit_rms
+from numba import njit
 from torch import Tensor
 
+from lab.transcriber.chance import curves, gain, log_uniform, octave_places, sometimes, uniform, unit_rms
 from museagent.audio.spectrum import KEYS, LOWEST_KEY, SAMPLE_RATE
 
 LENGTH = 64_000  # samples in a note
+BLOCK = 256  # samples; a partial is the product of its course within a block and from block to block
+KNOCK = 8000  # samples
 LEAD = 64  # of which come before the attack
 LAYERS = (25, 65, 110)  # the velocities of a piano's three sets of notes
 OVERSAMPLING = 4
 SOURCE_SHARES = (5, 5, 4, 2, 1.5, 0.7, 0.7)  # in the order of prepare.py
-MODELLED_SHARE = 0.25
+MODELLED_SHARE = 0.3
+PARTIALS = 50
 
 
 def unpacked(packed: np.ndarray) -> Tensor:
@@ -37,10 +40,13 @@ class PianoMaker:
     def make(self) -> Tensor:
         """(layer, key, sample), every note about equally loud."""
         notes = self._modelled() if random.random() < MODELLED_SHARE else self._sampled()
-        notes = self._voiced(notes + self._knocks() * self._level(notes))
-        notes *= torch.exp(-self.seconds * (uniform(-0.2, 1.0, 1) + 0.2 * torch.randn(KEYS, 1)))
-        notes *= ((LENGTH - torch.arange(LENGTH)) / 12_000).clamp(max=1)
-        return notes / self._level(notes) * gain(1.5 * torch.randn(KEYS, 1))
+        swell_s = log_uniform(0.0005, 0.012, 1) * 2 ** ((60 - self.keys[:, None]) / 36)
+        notes[..., :KNOCK] *= 1 - uniform(0.3, 1, 1) * torch.exp(-self.seconds[:KNOCK] / swell_s)
+        notes[..., :KNOCK] += self._knocks() * self._level(notes)
+        notes = self._voiced(notes)
+        fading = torch.exp(-self.seconds * (uniform(-0.4, 1.0, 1) + 0.2 * torch.randn(KEYS, 1)))
+        notes *= fading * ((LENGTH - torch.arange(LENGTH)) / 12_000).clamp(max=1)
+        return notes.mul_(gain(1.5 * torch.randn(KEYS, 1)) / self._level(notes))
 
     @staticmethod
     def _level(notes: Tensor) -> Tensor:
@@ -61,13 +67,12 @@ class PianoMaker:
         shift = self.keys + self._tuning() - self.pitch[chosen]
         unison = log_uniform(0.005, 0.08, 1) * torch.randn(KEYS)
         second = sometimes(0.5, 1) * uniform(0, 0.8, KEYS, 1)
-        return self._shifted(chosen, shift) + second * self._shifted(chosen, shift + unison)
-
-    def _shifted(self, chosen: Tensor, semitones: Tensor) -> Tensor:
-        ratio = 2 ** (semitones.double()[..., None] / 12)
-        place = (((torch.arange(LENGTH) - LEAD) * ratio + LEAD) * OVERSAMPLING).clamp(0, OVERSAMPLING * LENGTH - 2)
-        index, part = place.long(), place.frac().float()
-        return torch.lerp(self.notes[chosen[..., None], index], self.notes[chosen[..., None], index + 1], part)
+        notes = torch.zeros(len(LAYERS), KEYS, LENGTH)
+        for semitones, size in ((shift, torch.ones(KEYS)), (shift + unison, second[:, 0])):
+            _add_retuned(
+                notes.numpy(), self.notes.numpy(), chosen.numpy(), (2 ** (semitones / 12)).numpy(), size.numpy()
+            )
+        return notes
 
     def _modelled(self) -> Tensor:
         """Stiff strings struck near one end, each partial with a prompt sound and a slower, beating aftersound."""
@@ -78,24 +83,20 @@ class PianoMaker:
         corner = log_uniform(350, 1200, 1) * torch.tensor([0.55, 1.0, 1.9])[:, None, None] * 2 ** ((keys - 60) / 40)
         strike, slope, damping = uniform(0.1, 0.14, KEYS, 1), uniform(2, 3.6, 1), log_uniform(0.6, 1.8, 1)
         radiation, tilt, beating = log_uniform(60, 220, 1), uniform(0.2, 0.8, 1), log_uniform(2e-4, 2e-3, 1)
-        notes = torch.zeros(len(LAYERS), KEYS, LENGTH)
-        for number in range(1, 61):
-            count = min(KEYS, int(12 * math.log2(SAMPLE_RATE / 2 / 27.5 / number)))
-            hertz = fundamental * number * ((1 + stiffness * number**2) / (1 + stiffness)).sqrt()
-            size = ((math.pi * number * strike).sin().abs() + 0.08) / number**tilt * gain(4 * torch.randn(KEYS, 1))
-            size = size * (hertz < 7900) / (1 + (radiation / hertz) ** 3) / (1 + (hertz / corner) ** slope)
-            decay = damping * (0.9 * 2 ** ((keys - 48) / 18) + hertz / 900) * log_uniform(0.6, 1.7, KEYS, 1)
-            fall, turn = -decay[:count] * self.seconds, 2 * math.pi * hertz[:count] * self.seconds
-            after = (turn * (1 + beating * torch.randn(count, 1)) + uniform(0, 6.3, count, 1)).sin()
-            wave = fall.exp() * (turn + uniform(0, 6.3, count, 1)).sin() + 0.25 * (fall / 4).exp() * after
-            notes[:, :count] += size[:, :count] * wave
-        return notes * (1 - torch.exp(-self.seconds / (log_uniform(0.001, 0.005, 1) * 2 ** ((60 - keys) / 30))))
+        number = torch.arange(1, PARTIALS + 1)
+        hertz = fundamental * number * ((1 + stiffness * number**2) / (1 + stiffness)).sqrt()
+        size = ((math.pi * number * strike).sin().abs() + 0.08) / number**tilt * gain(4 * torch.randn(hertz.shape))
+        size = size * (hertz < 7900) / (1 + (radiation / hertz) ** 3) / (1 + (hertz / corner) ** slope)
+        decay = damping * (0.9 * 2 ** ((keys - 48) / 18) + hertz / 900) * log_uniform(0.6, 1.7, *hertz.shape)
+        hertz = torch.cat([hertz, hertz * (1 + beating * torch.randn(hertz.shape))], -1)
+        return _ringing(hertz, torch.cat([decay, decay / 4], -1), torch.cat([size, uniform(0.15, 0.5, 1) * size], -1))
 
     def _knocks(self) -> Tensor:
         """The hammer and the key bed, ringing in a soundboard that all keys share."""
-        body = gain(6 * curves(1, 80, octave_places(self.hertz))) / (1 + (self.hertz / log_uniform(200, 1200, 1)) ** 2)
-        noise = unit_rms(torch.fft.irfft(torch.fft.rfft(torch.randn(KEYS, LENGTH)) * body * (self.hertz > 40)))
-        envelope = torch.exp(-self.seconds / log_uniform(0.015, 0.12, 1)) * (self.seconds > 0)
+        hertz, seconds = torch.fft.rfftfreq(KNOCK, 1 / SAMPLE_RATE), self.seconds[:KNOCK]
+        body = gain(6 * curves(1, 80, octave_places(hertz))) / (1 + (hertz / log_uniform(200, 1200, 1)) ** 2)
+        noise = unit_rms(torch.fft.irfft(torch.fft.rfft(torch.randn(KEYS, KNOCK)) * body * (hertz > 40)))
+        envelope = torch.exp(-seconds / log_uniform(0.015, 0.1, 1)) * (seconds > 0)
         return noise * envelope * gain(uniform(-28, -6, 1) + (self.keys[:, None] - 70) / 4 + 3 * torch.randn(KEYS, 1))
 
     def _voiced(self, notes: Tensor) -> Tensor:
@@ -104,5 +105,32 @@ class PianoMaker:
         decibels = uniform(1, 5, 1) * curves(KEYS, 70, places) + uniform(0, 3, 1) * curves(KEYS, 6, places)
         above = (self.hertz / (440 * 2 ** ((self.keys[:, None] - 69) / 12)).clamp(min=300)).clamp(min=1).log2()
         brightness = uniform(-3, 3, 1) + uniform(0.5, 3, 1) * torch.tensor([-1.2, 0, 0.7])[:, None, None]
-        shaped = torch.fft.irfft(torch.fft.rfft(notes) * gain(decibels + brightness * above))
-        return F.pad(shaped[..., :-1], (1, 0))
+        for layer, tilt in zip(notes, brightness, strict=True):
+            layer[:] = torch.fft.irfft(torch.fft.rfft(layer) * gain(decibels + tilt * above))
+        return notes
+
+
+def _ringing(hertz: Tensor, decay: Tensor, size: Tensor) -> Tensor:
+    """The sum of each key's damped partials, with random phases. `size` is (layer, key, partial)."""
+    rate = torch.complex(-decay.double(), 2 * math.pi * hertz.double())[..., None] / SAMPLE_RATE
+    phase = 1j * uniform(0, 2 * math.pi, *rate.shape)
+    within = (rate * torch.arange(BLOCK) + phase).exp().cfloat()
+    across = (rate * torch.arange(0, LENGTH, BLOCK)).exp().cfloat()
+    left, right = torch.cat([across.real, across.imag], 1), torch.cat([within.imag, within.real], 1)
+    notes = torch.zeros(len(LAYERS), KEYS, LENGTH)
+    for layer, sizes in zip(notes, size.repeat(1, 1, 2), strict=True):
+        layer[:, LEAD:] = ((left * sizes[..., None]).mT @ right).flatten(1)[:, :-LEAD]
+    return notes
+
+
+@njit(fastmath=True)
+def _add_retuned(
+    notes: np.ndarray, samples: np.ndarray, chosen: np.ndarray, ratios: np.ndarray, sizes: np.ndarray
+) -> None:
+    for layer, key in np.ndindex(chosen.shape):
+        sample, ratio = samples[chosen[layer, key]], float(ratios[layer, key])
+        for index in range(LENGTH if sizes[key] else 0):
+            place = ((index - LEAD) * ratio + LEAD) * OVERSAMPLING
+            if 0 <= place < len(sample) - 1:
+                low = int(place)
+                notes[layer, key, index] += sizes[key] * (sample[low] + (place - low) * (sample[low + 1] - sample[low]))

@@ -3,7 +3,7 @@
 python lab/transcriber/stock_transkun.py ../shared
 """
 
-import sys
+import argparse
 import time
 from importlib.resources import files
 from pathlib import Path
@@ -16,7 +16,6 @@ from museagent.bench.transcription import judge, recordings, run, summarise
 from museagent.score import Performance, PlayedNote
 
 EXCERPT_S = 40
-EVERY = 5  # recordings
 
 
 def stock_model() -> torch.nn.Module:
@@ -28,9 +27,9 @@ def stock_model() -> torch.nn.Module:
     return model.eval()
 
 
-def main(data: Path) -> None:
+def main(data: Path, every: int) -> None:
     torch.set_num_threads(1)
-    model, cases = stock_model(), recordings(data, "maps")[2::EVERY]
+    model, cases = stock_model(), recordings(data, "maps")[2::every]
     list(run(cases[:1], engine="transkun", first_s=5))  # loading is not timed, on either side
     stock, ours = [], []
     for path, truth in cases:
@@ -46,5 +45,9 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--every", type=int, default=5, help="take one recording in so many")
+    options = parser.parse_args()
     with torch.no_grad():
-        main(Path(sys.argv[1]))
+        main(options.data, options.every)

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +10,6 @@ from typer.testing import CliRunner
 
 from museagent import audio
 from museagent.api.transcribe import transcribe
-from museagent.audio.engines import BUILTIN_MODEL
 from museagent.audio.survey import survey
 from museagent.bench.transcription import judge, matches, recordings, run
 from museagent.cli import build_app
@@ -50,8 +50,8 @@ def test_notes_lengths_and_dynamics_are_heard(hear, played, sound):
     steps = []
     heard = hear(sound, progress=lambda done, total: steps.append((done, total)))
     result = judge("", played.notes, heard, 1e9, 0)
-    assert result.f1 > 75
-    assert result.velocity_correlation > 0.3
+    assert result.f1 > 94
+    assert result.velocity_correlation > 0.7
     assert np.median([abs(a.offset - b.offset) for a, b in matches(played.notes, heard.notes)]) < 0.1
     assert all(note.confidence >= 0.5 for note in heard.notes)
     assert all(note.confidence <= 0.5 for note in heard.faint)
@@ -61,7 +61,7 @@ def test_notes_lengths_and_dynamics_are_heard(hear, played, sound):
 
 def test_a_quiet_phone_recording_with_a_metronome(hear, played, sound):
     sound = effects.in_room(effects.with_metronome(sound, RATE), RATE)
-    assert f1(played, hear(0.02 * effects.with_noise(effects.through_phone(sound, RATE)), ".m4a")) > 55
+    assert f1(played, hear(0.02 * effects.with_noise(effects.through_phone(sound, RATE)), ".m4a")) > 85
 
 
 @pytest.mark.parametrize("cents", [-55, -20, 0, 25])
@@ -71,11 +71,10 @@ def test_tuning_is_measured(played, cents):
 
 def test_a_flat_piano_keeps_its_keys_and_times(hear, played):
     heard = hear(render(played, cents=-50))
-    assert f1(played, heard) > 75
+    assert f1(played, heard) > 94
     assert "cents flat" in heard.warnings[0]
 
 
-@pytest.mark.xfail(reason="the shipped network still takes some syllables for notes")
 def test_talk_before_the_playing_gives_no_notes(hear, played, sound):
     heard = hear(np.concatenate([vowels(21), sound]))  # the playing crosses from one window to the next
     assert heard.notes[0].onset == pytest.approx(21.5, abs=0.03)
@@ -95,7 +94,7 @@ def test_other_sounds_are_not_piano(hear, sound):
 
 def test_a_real_piano(shared):
     (result,) = run(recordings(shared, "maps")[:1], engine="builtin", first_s=15)
-    assert result.f1 > 75
+    assert result.f1 > 80
 
 
 def test_the_benchmark_matches_notes_as_mir_eval_does():
@@ -115,7 +114,7 @@ def test_the_command_writes_midi_and_json(tmp_path, played, sound):
     report = json.loads(CliRunner().invoke(build_app(), arguments).stdout)
     written = read_performance(report["output"])
     assert len(report["notes"]) == len(written.notes)
-    assert f1(played, written) > 75
+    assert f1(played, written) > 94
 
 
 def test_performed_midi_becomes_notation(tmp_path, played):
@@ -139,4 +138,4 @@ def test_bad_requests_are_refused_before_listening(tmp_path, played):
 def test_the_package_is_light():
     code = "import sys, museagent.audio as a; a.engine_version(); assert not {'numpy', 'av'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
-    assert BUILTIN_MODEL.stat().st_size < 6e6
+    assert 0 < sum(file.stat().st_size for file in Path(audio.__file__).parent.glob("*.onnx")) < 6e6

@@ -1,26 +1,24 @@
-"""The engine that ships in the package: a small network, and the reading of its output as notes."""
+"""The engine that ships in the package: a scout picks possible strikes, and a judge weighs them against each other."""
 
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from scipy.special import expit
 
-from museagent.audio import spectrum
-from museagent.audio.engines import BUILTIN_MODEL, open_network
-from museagent.audio.windows import PEDAL, THRESHOLD
+from museagent.audio import candidates, spectrum
+from museagent.audio.engines import open_network
+from museagent.audio.windows import THRESHOLD
 from museagent.score import PlayedNote
 
 FRAME_S = spectrum.HOP / spectrum.SAMPLE_RATE
-FAINTEST = 0.04  # the least probability that is kept as a trace
-_FRAME_MULTIPLE = 4  # the network's slow path needs it
+FAINTEST = 0.005  # the confidence of a trace for which only the scout speaks
 _MARGIN_FRAMES = 60
 _SHORTEST_FRAMES = 3
-_KEY_DOWN = 0.4
-_PEDAL_DOWN = 0.5
-_SHORTEST_PEDAL_FRAMES = 10
-
-_network = cache(open_network)
+_CAUTION = 0.8  # scales the judge's logits, which are too sure on real pianos
+_KEY_DOWN = -0.4  # a logit
+_NEARLY = 2.0  # a peak whose logit falls short of a candidate's by less than this is still a trace
 
 
 class Builtin:
@@ -32,44 +30,36 @@ class Builtin:
         self._gain = np.float32(spectrum.LOUD_RMS / loud_rms)
 
     def hear(self, samples: np.ndarray) -> list[PlayedNote]:
-        samples = np.pad(samples * self._gain, (0, -len(samples) % (_FRAME_MULTIPLE * spectrum.HOP)))
-        keys, pedal = _network(BUILTIN_MODEL).run(None, {"spectra": spectrum.spectra(samples)[None]})
-        return [*read_keys(keys[0]), *read_pedal(pedal[0])]
+        laid = candidates.laid_out(spectrum.spectra(samples * self._gain))
+        strikes, downs = _run("scout", {"spectra": laid}).transpose(2, 0, 1)
+        frames, keys = candidates.peaks(strikes + _NEARLY)
+        judged = np.tile([-np.inf, 0, 0], (len(frames), 1))
+        if (picked := strikes[frames, keys] > 0).any():
+            spots = frames[picked], keys[picked]
+            relations = candidates.relations(*spots, strikes[spots])
+            judged[picked] = _run("judge", {"patches": candidates.patches(laid, *spots), **relations})
+        return [
+            note
+            for key, down in enumerate(downs.T > _KEY_DOWN)
+            for note in _notes(spectrum.LOWEST_KEY + key, frames[keys == key], judged[keys == key], down)
+        ]
 
 
-def read_keys(outputs: np.ndarray) -> Iterator[PlayedNote]:
-    """A note or trace at each peak of a key's strike probability, lasting while the key is down.
-
-    `outputs` is (4, frame, key): the logits of a strike and of the key being down, the strike's time in frames from
-    this one, and its velocity from 0 to 1.
-    """
-    strikes, downs, shifts, velocities = outputs.transpose(0, 2, 1)
-    for key, (strike, down) in enumerate(zip(expit(strikes), expit(downs) > _KEY_DOWN, strict=True)):
-        pitch = spectrum.LOWEST_KEY + key
-        peaks = _peaks(strike)
-        stops = np.union1d(np.flatnonzero(~down), [*peaks[strike[peaks] >= THRESHOLD], len(down)])
-        for frame in peaks:
-            near = slice(max(0, frame - 1), frame + 2)
-            times = np.arange(len(strike))[near] + shifts[key, near]
-            onset = float(np.average(times, weights=strike[near] ** 2))
-            end = stops[min(np.searchsorted(stops, frame + _SHORTEST_FRAMES), len(stops) - 1)]
-            velocity = int(np.clip(round(127 * float(velocities[key, frame])), 1, 127))
-            yield PlayedNote(
-                onset * FRAME_S, max(float(end), onset + 1) * FRAME_S, pitch, velocity, float(strike[frame])
-            )
-        held_at = _MARGIN_FRAMES - _SHORTEST_FRAMES
-        if held_at < len(down) and down[held_at]:
-            yield PlayedNote(0.0, float(stops[np.searchsorted(stops, held_at)]) * FRAME_S, pitch)
+def _notes(pitch: int, frames: np.ndarray, judged: np.ndarray, down: np.ndarray) -> Iterator[PlayedNote]:
+    """One key's notes and traces, each lasting while the key is down, and what it holds over from the last window."""
+    confidences, onsets = np.maximum(expit(_CAUTION * judged[:, 0]), FAINTEST), frames + judged[:, 1]
+    velocities = np.rint(127 * judged[:, 2]).clip(1, 127).astype(int)
+    stops = np.union1d(np.flatnonzero(~down), [*frames[confidences >= THRESHOLD], len(down)])
+    ends = np.maximum(stops[np.searchsorted(stops, frames + _SHORTEST_FRAMES).clip(max=len(stops) - 1)], onsets + 1)
+    for onset, end, velocity, confidence in zip(onsets, ends, velocities, confidences, strict=True):
+        yield PlayedNote(float(onset) * FRAME_S, float(end) * FRAME_S, pitch, int(velocity), float(confidence))
+    held_at = _MARGIN_FRAMES - _SHORTEST_FRAMES
+    if held_at < len(down) and down[held_at]:
+        yield PlayedNote(0.0, float(stops[np.searchsorted(stops, held_at)]) * FRAME_S, pitch)
 
 
-def read_pedal(logits: np.ndarray) -> Iterator[PlayedNote]:
-    down = np.convolve(expit(logits), np.ones(3) / 3, "same") > _PEDAL_DOWN
-    for start, end in np.flatnonzero(np.diff(down, prepend=False, append=False)).reshape(-1, 2).tolist():
-        if end - start >= _SHORTEST_PEDAL_FRAMES:
-            yield PlayedNote(start * FRAME_S, end * FRAME_S, PEDAL)
+def _run(name: str, inputs: dict[str, np.ndarray]) -> np.ndarray:
+    return np.asarray(_network(Path(__file__).with_name(f"{name}.onnx")).run(None, inputs)[0])
 
 
-def _peaks(strike: np.ndarray) -> np.ndarray:
-    """The frames that are higher than the two on either side."""
-    near = np.lib.stride_tricks.sliding_window_view(np.pad(strike, 2), 5)
-    return np.flatnonzero((near.argmax(1) == 2) & (strike >= FAINTEST))
+_network = cache(open_network)

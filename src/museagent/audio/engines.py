@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
 ENGINES = ("builtin", "transkun")
-BUILTIN_MODEL = Path(__file__).with_name("piano.onnx")
 
 
 def default_engine() -> str:

@@ -3,6 +3,8 @@
 from functools import cache
 
 import numpy as np
+from scipy.fft import rfft
+from scipy.sparse import csr_array
 
 SAMPLE_RATE = 16_000
 HOP = 320  # samples: 50 frames a second
@@ -24,20 +26,18 @@ def window(length: int) -> np.ndarray:
 
 
 @cache
-def filterbank(fft_size: int) -> np.ndarray:
+def filterbank(fft_size: int) -> csr_array:
     """Triangular weights from FFT bins to constant-Q bins, never narrower than an FFT bin."""
     centres = 27.5 * 2 ** ((np.arange(BINS) - 1) / 36)
     widths = np.maximum(centres * (2 ** (1 / 36) - 1), SAMPLE_RATE / fft_size)
     frequencies = np.fft.rfftfreq(fft_size, 1 / SAMPLE_RATE)
-    return np.maximum(0, 1 - np.abs(frequencies[:, None] - centres) / widths).astype(np.float32)
+    return csr_array(np.maximum(0, 1 - np.abs(frequencies[:, None] - centres) / widths).T.astype(np.float32))
 
 
 def spectra(samples: np.ndarray) -> np.ndarray:
     """Scaled log power, as (window, frame, bin). Frame `n` is centred on sample `n * HOP`."""
-    from scipy.fft import rfft
-
     powers = []
     for length, fft_size in zip(WINDOWS, FFT_SIZES, strict=True):
         frames = np.lib.stride_tricks.sliding_window_view(np.pad(samples, length // 2), length)[: len(samples) : HOP]
-        powers.append(np.abs(rfft(frames * window(length), fft_size)) ** 2 @ filterbank(fft_size))
+        powers.append((filterbank(fft_size) @ np.abs(rfft(frames * window(length), fft_size)).T ** 2).T)
     return (np.log(np.stack(powers) + POWER_FLOOR) - LOG_CENTRE) / LOG_SPREAD
