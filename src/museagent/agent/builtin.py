@@ -28,6 +28,7 @@ _RIVAL_MARGIN = 0.12  # a tool this close to the best may answer, if only its an
 _OPTION_ALLOWANCE = 0.1  # an answer that turns out to be one of the options needs less confidence
 _LATER_READING = 0.15  # by how much a less likely reading must fit better
 _MAX_FOCUS_BARS = 8
+_MAX_UNPLACED = 24  # bars
 
 _THE_BAR_WHERE = re.compile(
     r"\b(?:in|of|at) the (first |last )?(?:bar|measure) (?:with|where|that has|which has|that contains|containing|"
@@ -234,9 +235,11 @@ def _has_form_asked_for(reply: Reply, question: Question) -> bool:
     """ "How many" wants a number, and "which bar" some bars: anything else answers another question."""
     if question.choices or question.is_polar or not reply.answered or reply.source or not reply.evidence:
         return True
+    if question.values("number") and not question.values("bars") and len(reply.evidence) > _MAX_UNPLACED:
+        return not set(reply.tools) & {"notes", "chords", "note_function"}  # the number was a place, and was missed
     if _WANTS_COUNT.match(question.text):
         return isinstance(reply.value, int | float | frozenset) or not reply.value
-    return not _WANTS_BAR.match(question.text) or bool(re.search(r"\bbars? \d", reply.answer)) or not reply.value
+    return not _WANTS_BAR.match(question.text) or bool(re.search(r"(?i)\bbars? \d", reply.answer)) or not reply.value
 
 
 def _is_by_default(reply: Reply) -> bool:

@@ -64,6 +64,13 @@ def written_out(question: Question, focus: Focus) -> Question:
         question = replace(question, text=re.sub("(?i)other hand", other, question.text))
     if focus.tool == "key" and question.says(r"its (?:relative|parallel|dominant|subdominant|tonic|leading)"):
         return replace(question, text=re.sub(r"(?i)\bits ([\w ]+)", r"the \1 of the key of this piece", question.text))
+    if (
+        focus.tool == "chords"
+        and focus.scope.bars
+        and not question.values("bars")
+        and question.says(rf"its (?:{_OF_A_CHORD})")
+    ):
+        return replace(question, text="and " + re.sub(r"(?i)\bits\b", "the chord", OPENING.sub("", question.text)))
     if focus.tool == "look_up_term" and focus.subject and question.says("it") and OPENING.match(question.text):
         return replace(question, text=_PRONOUN.sub(focus.subject, OPENING.sub("", question.text).strip(), count=1))
     if focus.tool in _WITHOUT_MUSIC and (text := _computed_again(question, focus)):
@@ -113,13 +120,14 @@ def _computed_again(question: Question, focus: Focus) -> str | None:
     new = read(re.sub(r"(?i)\b(treble|bass|alto|tenor)\W*$", r"\1 clef", rest), context=focus.question)
     texts = []
     if new.mentions and not new.cues - old.cues - _IDLE_CUES:
-        text, spans = old.text, {}
+        text = old.text
+        spans: dict[tuple[int, int], str] = {}
         for mention in new.mentions:
             words = new.text[mention.start : mention.end]
             free = [m for m in old.mentions if (m.start, m.end) not in spans]
             rivals = [m for m in free if m.kind == mention.kind] or [m for m in free if {m.kind, mention.kind} in _AKIN]
             if mention.kind == "note" and len(new.mentions) == 1:  # "and if I make the C natural?"
-                rivals.sort(key=lambda rival, step=mention.value.tone.step: rival.value.tone.step != step)
+                rivals = [m for m in rivals if m.value.tone.step == mention.value.tone.step] or rivals
             if rivals and (rivals[0].kind, mention.kind) == ("named", "kind"):
                 words = f"{rivals[0].value.tone} {words}"
             spans |= {(m.start, m.end): words for m in rivals[:1]}
@@ -129,7 +137,7 @@ def _computed_again(question: Question, focus: Focus) -> str | None:
     named = [old.text[m.start : m.end] for m in old.mentions if m.kind in ("named", "note", "meter", "interval")]
     referents = [*filter(None, [focus.subject]), *named[-1:]]
     for referent in referents[:: -1 if focus.question.lower().startswith(("spell", "what notes")) else 1]:
-        own = re.sub(r"(?i)\bits ([\w ]+)", lambda found, name=referent: f"the {found[1]} of {name}", rest)
+        own = re.sub(r"(?i)\bits ([\w ]+)", r"the \1 of " + referent.replace("\\", ""), rest)
         texts.append(
             _PRONOUN.sub(referent, own, count=1) if own != rest or _PRONOUN.search(rest) else f"{rest} of {referent}"
         )
@@ -161,6 +169,15 @@ def _group(term: Term) -> str:
     return _WORDS.get(term.value, "") if term.kind == "word" else _KINDS.get(term.kind, term.kind)
 
 
+def _in_full(term: Term) -> str:
+    """ "The left" and "the bar before" are clear at the end of a sentence, but not inside one."""
+    if term.kind == "hand" and term.value:
+        return f"{term.value} hand"
+    return (
+        {1: "the next bar", -1: "the previous bar"}.get(term.value, term.text) if term.kind == "relative" else term.text
+    )
+
+
 def _substituted(question: Question, earlier: str) -> str | None:
     """The earlier question with what this fragment changes; None if this is a question by itself."""
     rest = Question(OPENING.sub("", question.text))
@@ -177,7 +194,7 @@ def _substituted(question: Question, earlier: str) -> str | None:
         rivals = [each for each in rivals if each.kind == term.kind] or rivals
         if rivals:
             rival = rivals[-1] if term.kind in SCOPE_KINDS else rivals[0]
-            words = _ENDS.get(rival.kind, {}).get(term.value, term.text) if term.kind in _ENDS else term.text
+            words = _ENDS.get(rival.kind, {}).get(term.value, term.text) if term.kind in _ENDS else _in_full(term)
             text = re.sub(rf"(?<!\w){re.escape(rival.text)}(?!\w)", words.replace("\\", ""), text, count=1)
         elif term.kind in (*SCOPE_KINDS, "clef", "edge", "aside"):
             joint = "at the " if term.kind == "edge" else "" if term.kind == "aside" else "in the "

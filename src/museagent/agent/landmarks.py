@@ -51,6 +51,11 @@ _ABOUT_THE_SECTION = re.compile(r"\b(?:where|when|(?:which|what) (?:bar|measure|
 _NTH_SECTION = re.compile(
     r"\b(?:the )?(first|opening|second|third|last|final) (?:repeated )?(?:section|strain)\b", re.I
 )
+_UNPRINTED = re.compile(
+    r"\b(?:in|during) the (intro(?:duction)?|exposition|development|recapitulation|reprise)\b", re.I
+)
+_MAX_INTRO = 8  # bars
+_HALF_BAR = re.compile(r"\bthe (first|second) half of (?:bar|measure|m\.) ?(\d+)\b", re.I)
 _HALF = re.compile(
     r"\b(?:the )?(first|1st|second|2nd|last|latter) half\b(?![- ](?:note|rest|of (?:bar|measure|m\.)))", re.I
 )
@@ -74,6 +79,7 @@ def with_bars_named(question: Question, context: Context) -> Question:
     if not (context.written or context.abc):
         return question
     text = _with_quotes(question, context)
+    text = _HALF_BAR.sub(lambda found: _half_bar(context.sheet().score, found), text)
     numbered = any(not bars.counted for ranges in question.values("bars") for bars in ranges)
     if numbered and not question.says(f"{_COMPARING}|than"):
         return replace(question, text=text)
@@ -99,9 +105,11 @@ def with_bars_named(question: Question, context: Context) -> Question:
         _ABOUT_THE_SECTION.search(text) or question.has("repeat", "repeated")
     ):
         text = text.replace(found[0], _nth_section(context.sheet().score, found[1].lower()) or found[0])
+    if (found := _UNPRINTED.search(text)) and not sung_words(context.sheet().score):
+        text = text.replace(found[0], f"in {_unprinted(context.sheet().score, found[1].lower())}")
     if _HALF.search(text):
         numbers = _numbers(question, context)
-        middle = numbers[(len(numbers) - 1) // 2]
+        middle = _middle(context.sheet().score, numbers, by_repeat=not context.recordings)
         halves = f"bars {numbers[0]}-{middle}", f"bars {min(middle + 1, numbers[-1])}-{numbers[-1]}"
         text = re.sub(r"(?i)(half\b.*\b(?:than|as|with|to) (?:in )?the (?:first|second))(?=\W*$)", r"\1 half", text)
         text = _HALF.sub(lambda half: halves[half[1].lower() not in ("first", "1st")], text)
@@ -145,6 +153,35 @@ def _numbers(question: Question, context: Context) -> list[int]:
     if context.recordings and question.is_about_playing:
         return sorted({bar.bar for bar in Recording(context, Scope()).attempts()})
     return sorted({bar.number for bar in context.sheet().score.bars})
+
+
+def _half_bar(score: Score, found: re.Match[str]) -> str:
+    """Harmony is asked for by the beat on which that half starts."""
+    meter = next((bar.meter for bar in score.bars if bar.number == int(found[2])), None)
+    if (
+        not meter
+        or (beats := meter.length / meter.beat) % 2
+        or not re.search(r"(?i)chord|harmon|numeral", found.string)
+    ):
+        return found[0]
+    return f"beat {1 if found[1].lower() == 'first' else beats // 2 + 1} of bar {found[2]}"
+
+
+def _middle(score: Score, numbers: list[int], *, by_repeat: bool) -> int:
+    """The last bar of the first half, which in a piece with one inner repeat sign ends at that sign."""
+    signs = [bar.number for bar in score.bars if bar.repeat_times and bar.number < numbers[-1] - 2]
+    return signs[0] if by_repeat and len(signs) == 1 else numbers[(len(numbers) - 1) // 2]
+
+
+def _unprinted(score: Score, name: str) -> str:
+    """The bars of a section that no heading names, where a repeat sign shows them."""
+    bars = score.bars
+    ends = [before.number for before, bar in pairwise(bars[: _MAX_INTRO + 2]) if bar.repeat_start or _closes(before)]
+    if name == "exposition":
+        ends = [bar.number for bar in bars[:-1] if bar.repeat_times]
+    if not ends or not name.startswith(("intro", "expo")):
+        raise CannotAnswer(f"I cannot tell where the {name} starts and ends. Give me its bars.")
+    return f"bars {bars[0].number}-{ends[0]}"
 
 
 def _section(score: Score, name: str) -> tuple[int, int] | None:

@@ -36,7 +36,7 @@ _PLAYED = re.compile(
     rf"\b(?:did|was|were|have|has|am)(?:n'?t)? (?:{_PLAYER}|my|her|his)\b|"
     rf"\b(?:{_PLAYER}) (?:\w+ed|got|took|hit|went|left)\b"
     r"|\bdid the (?:left|right|[lr]\.?h|tempo|beat|pulse)\b|\b(?:was|were|got) (?:\w+ ){0,4}played\b|"
-    r"\b(?:does|is) (?:he|she)\b|\b(?:he|she) (?:plays|starts|stops|hits)\b",
+    r"\b(?:does|is) (?:he|she)\b|\b(?:he|she) (?:plays|starts|stops|hits)\b|\bwhere (?:he|she)['’]s \w+ing\b",
     re.I,
 )
 _THEN_WHICH = re.compile(r"\? +(?:if so,? )?(?:which|where|please list|list|name|tell me|give)\b.{0,24}$", re.I)

@@ -4,8 +4,11 @@ import re
 from functools import cache
 from pathlib import Path
 
+from museagent.agent.language.bare_bars import with_bare_bars_named
+
 
 def plainly(text: str) -> str:
+    text = with_bare_bars_named(text)
     for pattern, plain in _idioms():
         text = pattern.sub(plain, text)
     return " ".join(text.split())

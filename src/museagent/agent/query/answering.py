@@ -104,7 +104,7 @@ def _value(found: Found, query: Query) -> Answer:
     text = f"{_subject(found)} {listed(map(a_or_an, names))}"
     if beats and (len(names) == 1 or query.ask == "beats"):
         text += f", of {mixed_number(beats)} beat{'s' * (beats > 1)}" + " in all" * (summed and len(chords) > 1)
-        text += f", tied on to make {mixed_number(beats + tied / unit)}" * bool(tied)
+        text += f", tied on to make {mixed_number(beats + Fraction(tied) / unit)}" * bool(tied)
     pitches = pitches_in(found.items)
     text += f" ({listed(pitches)})" * (0 < len(pitches) <= 6) + _where(found)
     if query.ask == "beats":

@@ -32,7 +32,7 @@ def leave_to_others(query: Query, reading: Reading, question: Question) -> None:
         "flat",
     }:
         of_the_key = not bar_named or any(bars.last - bars.first > 7 for bars in phrase.scope.bars)
-    named = phrase.noun or tests or phrase.rank or phrase.anchor or (phrase.positions and ask == "value")
+    named: object = phrase.noun or tests or phrase.rank or phrase.anchor or (phrase.positions and ask == "value")
     named = named or (phrase.edge and ask in ("name", "beat") and (phrase.scope.hand or phrase.scope.part))
     narrow = phrase.scope.beat is not None or phrase.scope.hand or phrase.scope.part or phrase.scope.staff
     named = named or (ask == "name" and bar_named and narrow and len(reading.unknown) < 2 and not question.is_polar)
@@ -53,8 +53,9 @@ def leave_to_others(query: Query, reading: Reading, question: Question) -> None:
         phrase.rank and phrase.noun == "sign" and ask != "value",
         phrase.noun == "chord"
         and ask == "name"
-        and not ("note" in reading.nouns or phrase.rank or phrase.values("size")),
+        and not ("note" in reading.nouns or phrase.rank or phrase.values("size") or _is_handful(phrase, question)),
         ask in ("name", "value") and any(len(choice.split()) > 1 and _is_prose(choice) for choice in question.choices),
+        ask == "name" and question.says(r"(?:what|which) instructions?"),
         ask == "bars" and question.says(r"(?:whole|full)[- ](?:bar|measure) rest"),
         phrase.noun in ("sign", "move") and ask in ("name", "value", "test") and _lists_signs(query, question),
         ask == "sign" and not (phrase.noun in ("note", "chord") and (phrase.tests or phrase.is_singled_out)),
@@ -70,6 +71,12 @@ def leave_to_others(query: Query, reading: Reading, question: Question) -> None:
     )
     if any(unfit):
         raise Unread("another tool answers that")
+
+
+def _is_handful(phrase: Phrase, question: Question) -> bool:
+    """One chord of one hand is wanted as its notes, unless its name is asked for."""
+    by_name = question.says(r"(?:what|which) (?:\w+ )?(?:chord|triad)|name\w*|identify|numeral|quality|inversion|root")
+    return bool(phrase.scope.hand and phrase.is_singled_out) and not (by_name or question.choices)
 
 
 def _is_prose(option: str) -> bool:

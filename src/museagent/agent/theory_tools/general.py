@@ -60,7 +60,7 @@ def _wants_verdict(question: Question) -> bool:
             question.is_inverted
             or not question.text.endswith("?")
             or question.says("true|right|correct")
-            or _CLAIM.fullmatch(question.text)
+            or bool(_CLAIM.fullmatch(question.text))
         )
     )
 

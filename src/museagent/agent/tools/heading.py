@@ -14,7 +14,7 @@ from museagent.agent.tools.slots import flag, word_of
 from museagent.score import Part, Score
 
 _CREDITS = {
-    "opus": r"\b(?:op(?:us)?|k\.? ?v?|bwv|hwv|hob|woo|d|l|s)\b\.? ?[\dIVX]+",
+    "opus": r"\b(?:[o0]p(?:us)?|k\.? ?v?|bwv|hwv|hob|woo|d|l|s)\b\.? ?[\dIVX]+",
     "poet": r"\b(?:words|text|poem|gedicht|lyrics|paroles|poet|po[eé]sie)\b",
     "arranger": r"\b(?:arr|arranged|edited|revised|fingered|transcribed|r[eé]vision|bearbeitet)\b",
     "dedication": r"\b(?:dedicated|gewidmet|d[eé]di[eé]e?|dedicat[ao])\b|^(?:to|à) ",

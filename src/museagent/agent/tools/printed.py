@@ -47,9 +47,9 @@ def printed_words(passage: Passage, position: Position = None) -> Answer:
         found = [item for item in found if item.bar_index == found[0 if position > 0 else -1].bar_index]
     bars = passage.score.bars
     told = (f"“{item.name}” in {bars_label([bars[item.bar_index].number])}" for item in found)
-    names = list(dict.fromkeys(item.name for item in found))
-    also = (frozenset(names), *map(Text, names[1:]))
-    return Answer(f"It says {listed(dict.fromkeys(told), limit=12)}.", Text(names[0]), cite(passage, found), also)
+    words = list(dict.fromkeys(item.name for item in found))
+    also = (frozenset(words), *map(Text, words[1:]))
+    return Answer(f"It says {listed(dict.fromkeys(told), limit=12)}.", Text(words[0]), cite(passage, found), also)
 
 
 @tool(

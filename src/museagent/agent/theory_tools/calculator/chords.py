@@ -294,7 +294,7 @@ def label_by_goal(givens: Givens) -> Fact:
 def chord_construction(givens: Givens) -> Fact:
     givens.need("chord")
     givens.drop("inversion", 0)
-    plain = "major" if givens.says(r"many (?:\w+ )?notes.* triad") else None
+    plain = "major" if givens.says(r"many (?:\w+ )?notes.* triad") else ""
     require((quality := givens.maybe("kind") or plain) in QUALITIES)
     if givens.has("count") and givens.has("note"):
         return fact(f"{article(quality)} chord has {len(QUALITIES[quality])} notes.", len(QUALITIES[quality]))

@@ -82,7 +82,7 @@ def differing_notes(givens: Givens) -> Fact:
     if givens.says(r"(?:which|what)(?: \w+)? (?:sharp|flat)"):
         sign = 1 if givens.says(r"(?:which|what)(?: \w+)? sharp") else -1
         return fact(text, spell(tone for tone in (*new, *gone) if sign * tone.alter > 0) or "none")
-    old_first = givens.says(r"but not|not in|(?:has to|must|need\w* to) (?:be )?(?:chang|alter|rais|lower)")
+    old_first = givens.says(r"but not|not in|distinguish|(?:has to|must|need\w* to) (?:be )?(?:chang|alter|rais|lower)")
     members = [", ".join(first.member(tone) or "" for tone in gone)] if isinstance(first, ChordName) else []
     ways = (spell(gone), spell(new)) if old_first else (spell(new), spell(gone))
     return fact(text, *(way or "none" for way in ways), spell((*gone, *new)), *members)

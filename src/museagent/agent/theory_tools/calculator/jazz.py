@@ -77,11 +77,11 @@ def same_notes(givens: Givens) -> Fact:
     require(len(things) == 2)
     givens.every("number")
     kinds = [
-        getattr(each, "kind", {6: "major sixth", 7: "dominant seventh"}.get(getattr(each, "octave", 0)))
+        getattr(each, "kind", {6: "major sixth", 7: "dominant seventh"}.get(getattr(each, "octave", 0), ""))
         for each in things
     ]
     as_chords = givens.has("chord") or any(
-        kind not in ("major", "minor", *MODES) and "minor" not in (kind or "")[-5:] for kind in kinds
+        kind not in ("major", "minor", *MODES) and "minor" not in kind[-5:] for kind in kinds
     )
     require(all(kind in QUALITIES for kind in kinds) if as_chords else all(kinds))
     first, second = (

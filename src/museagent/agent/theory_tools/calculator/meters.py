@@ -86,8 +86,8 @@ def find_meter(givens: Givens) -> Fact:
         count, per = (3 * count, 3 * per) if size.numerator == 3 else (count, per)
         require(count.denominator == per.denominator == 1)
         found = Meter(int(count), int(per))
-        values = [found.beats, found][:: 1 if givens.has("upper") else -1]
-        return fact(f"{found}: that is {so_many(givens, Fraction(4, found.unit), count)}.", *values)
+        answers = [found.beats, found][:: 1 if givens.has("upper") else -1]
+        return fact(f"{found}: that is {so_many(givens, Fraction(4, found.unit), count)}.", *answers)
     values += [unit] * bool(unit)
     beats = givens.take("number", after=r"(?: main)? beats")
     givens.has("beat", "divide"), givens.drop("number", 1)

@@ -1,5 +1,6 @@
 """Which bars a take covers, which it skips or plays again, and how it compares with the last."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
@@ -32,6 +33,11 @@ def _about(question: Question) -> str | None:
     return next((about for about, words in _ABOUT.items() if question.says(words)), None)
 
 
+def _second(question: Question) -> float | None:
+    found = re.search(r"(\d{1,4}(?:\.\d+)?)( and a half)? ?(?:seconds?|secs?|s)\b", question.text)
+    return float(found[1]) + 0.5 * bool(found[2]) if found and not question.is_polar else None
+
+
 def _hands_claimed(question: Question) -> str | None:
     if not question.is_polar or question.offers_alternatives:
         return None
@@ -41,7 +47,9 @@ def _hands_claimed(question: Question) -> str | None:
 def _end(question: Question) -> int | None:
     if question.says(r"whole|entire|complete|all the way|every bar|all (?:of )?(?:it|the)|(?:start|beginning) to"):
         return None
-    last = question.says(r"stop\w*|finish\w*|end\w*|last|final|reach\w*|far|g[eo]t (?:up )?to|br(?:oke|eaks?) off")
+    last = question.says(
+        r"stop\w*|finish\w*|end\w*|last|final|reach\w*|far|g[eo]t (?:up )?to|(?:br(?:oke|eaks?)|le(?:ft|aves?)) off"
+    )
     first = question.says(r"start\w*|beg[iau]n\w*|first|from|open\w*|pick\w* up")
     return None if first == last else 1 if first else -1
 
@@ -67,6 +75,13 @@ def _end(question: Question) -> int | None:
     "How many seconds into the recording is bar 12?",
     "Is this a recording of this piece?",
     "Does the audio match this score?",
+    "Which bar am I playing 12 seconds into the recording?",
+    "Which bars did I play twice?",
+    "Where did I go back and restart?",
+    "Which bars does the performer jump over or omit?",
+    "Does the pianist reach the final bar of the score?",
+    "Does the take cover the entire piece?",
+    "At which bar did I leave off?",
 )
 def bars_played(
     recording: Recording,
@@ -79,6 +94,7 @@ def bars_played(
     polar: Annotated[
         bool, Slot("", lambda q: q.is_polar and not (q.values("number") and not q.says(r"all \w+ (?:bars|measures)")))
     ] = False,
+    second: Annotated[float | None, Slot("Ask for the bar at this time, in seconds.", _second)] = None,
 ) -> Answer:
     """Which bars the recording covers, skips or plays again, and when."""
     try:
@@ -88,6 +104,10 @@ def bars_played(
             return Answer(str(error), False)
         raise
     passage, named = recording.passage, recording.scope.bars
+    if second is not None and not named:
+        bar = next((bar for bar in reversed(bars) if (bar.start or 0.0) <= second), bars[0])
+        text = f"The last bar to start by {second:g} s is bar {bar.bar}."
+        return Answer(text, bar.bar, recording.evidence([bar.bar_index]))
     if about == "repeats":
         signs = [bar.number for bar in passage.score.bars if bar.repeat_times]
         if nth and not named and abs(nth) <= len(signs):

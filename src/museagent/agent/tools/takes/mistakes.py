@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Annotated
@@ -205,7 +206,7 @@ def _comparison(recording: Recording, plain: Answer, found: list[Finding], *, po
     return Answer(text, first > second if polar and len(ranges) == 2 else leader, plain.evidence)
 
 
-_VIEWS = {
+_VIEWS: dict[str, Callable[[Recording, Answer, list[Finding]], Answer]] = {
     "bars": _bars,
     "clean bars": _clean_bars,
     "clean count": partial(_clean_bars, count=True),

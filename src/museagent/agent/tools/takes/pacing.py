@@ -88,6 +88,7 @@ def _ends(question: Question) -> list[int] | None:
     "Measure 12 deviates significantly from the required speed.",
     "How does my tempo compare with the marking?",
     "Is the take under tempo?",
+    "At how many crotchets to the minute is it being played?",
 )
 def played_tempo(
     recording: Recording,
