@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -95,6 +96,11 @@ def test_other_sounds_are_not_piano(hear, sound):
 def test_a_real_piano(shared):
     (result,) = run(recordings(shared, "maps")[:1], engine="builtin", first_s=15)
     assert result.f1 > 80
+
+
+def test_fast_detached_playing_is_piano_though_it_shows_no_tuning(hear, monkeypatch, played, sound):
+    monkeypatch.setattr("museagent.audio.survey.survey", lambda blocks: replace(survey(blocks), tuned=False))
+    assert f1(played, hear(sound)) > 94
 
 
 def test_the_benchmark_matches_notes_as_mir_eval_does():

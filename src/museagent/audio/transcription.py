@@ -11,6 +11,7 @@ from museagent.score import Performance
 
 SILENT_RMS = 3e-5  # about the last bit of a 16-bit file
 NOTABLE_CENTS = 25
+SURE_CONFIDENCE, SURE_NOTES = 0.9, 8  # these show a piano where short, fast notes leave no tuning to measure
 
 
 def transcribe(
@@ -32,7 +33,9 @@ def transcribe(
         raise FileError(path, "the recording is silent; check the microphone")
 
     listener = Listener(recording, found)
-    events = listener.listen(Builtin(found.loud_rms), progress) if found.tuned else []
+    events = listener.listen(Builtin(found.loud_rms), progress)
+    if not found.tuned and sum(event.confidence >= SURE_CONFIDENCE for event in events) < SURE_NOTES:
+        events = []
     playing = Playing(events)
     if name == "transkun" and playing.heard:
         from museagent.audio.transkun.engine import load
