@@ -91,11 +91,14 @@ def test_places(text, scope):
         (Text("Fr. Chopin"), ["Franz Liszt", "Frédéric Chopin"], 1),
         ((), ["trill", "There are none"], 1),
         (7, ["5", "6", "None of the above"], 2),
-        (7, ["5", "6"], None),
     ],
 )
 def test_options_are_matched_by_musical_value(value, options, right):
     assert choose(Question("Which?", tuple(options)), Answer("", value), None)[0] == right
+
+
+def test_the_nearest_option_is_only_a_guess():
+    assert choose(Question("Which?", ("5", "6")), Answer("", 7), None) == (1, False)
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ _THE_BAR_WHERE = re.compile(
 )
 _CHOSEN = re.compile(r"That is option \w\.$")
 _POINTS_BACK = re.compile(r"^\W*(?:where|which bar|in which bar)\b.*\b(?:it|they|that)\b", re.I)
-_WANTS_COUNT = re.compile(r"\W*(?:and )?how many\b", re.I)
+_WANTS_COUNT = re.compile(r"\W*(?:and )?how many (\w+?)s?\b", re.I)
 _WANTS_BAR = re.compile(r"\W*(?:and )?(?:in |at )?(?:which|what) (?:bar|measure)s?\b", re.I)
 _JOINT = re.compile(r"\? +(?=\w)|,? and (?:also )?|; ", re.I)
 
@@ -237,8 +237,9 @@ def _has_form_asked_for(reply: Reply, question: Question) -> bool:
         return True
     if question.values("number") and not question.values("bars") and len(reply.evidence) > _MAX_UNPLACED:
         return not set(reply.tools) & {"notes", "chords", "note_function"}  # the number was a place, and was missed
-    if _WANTS_COUNT.match(question.text):
-        return isinstance(reply.value, int | float | frozenset) or not reply.value
+    if wanted := _WANTS_COUNT.match(question.text):
+        stated = bool(re.search(rf"\d {wanted[1]}", reply.answer))
+        return stated or isinstance(reply.value, int | float | frozenset) or not reply.value
     return not _WANTS_BAR.match(question.text) or bool(re.search(r"(?i)\bbars? \d", reply.answer)) or not reply.value
 
 

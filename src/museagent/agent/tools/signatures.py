@@ -140,6 +140,7 @@ def meter(
 
 @tool(
     "What is the key signature?",
+    "Which pair of keys does the key signature suggest?",
     "What is the key signature at the beginning of the score?",
     "What is the key signature in bar 30?",
     "How many sharps or flats are there in the key signature?",

@@ -71,6 +71,7 @@ def _end(question: Question) -> int | None:
     "Did I play bar 20?",
     "Did I skip any bars?",
     "How many times did I play bar 5?",
+    "How many times is bar 2 played in the take?",
     "At what time does bar 9 start in the recording?",
     "How many seconds into the recording is bar 12?",
     "Is this a recording of this piece?",
