@@ -229,7 +229,8 @@ def key_signature(
         return Answer(text, bool(key.fifths), evidence)
     if sign and key.fifths * (1 if sign == "sharp" else -1) <= 0:
         return Answer(f"{text} So it has no {sign}s.", 0, evidence, (signature_name(key.fifths),))
-    also = (*names, abs(key.fifths), "sharps" if key.fifths > 0 else "flats" if key.fifths else "neither")
+    kind = "sharps" if key.fifths > 0 else "flats" if key.fifths else "neither"
+    also = (*names, abs(key.fifths), kind, f"{names[0]} / {names[1]}")
     if sign and not count:
         return Answer(
             text,
