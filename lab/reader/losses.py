@@ -6,13 +6,16 @@ from torch.nn import functional as F
 
 from lab.reader.network import CLASS_COUNTS, PageNetwork, gather
 from lab.reader.tiles import ABSENT, CLASSES, LINKS, UNKNOWN
-from museagent.vocabulary import ATTRIBUTES, GROUPS, REGIONS
+from museagent.vocabulary import ATTRIBUTES, DYNAMICS, GROUPS, KINDS, REGIONS
 
 NAMES = ("heat", "regions", "relations", "kind", *ATTRIBUTES)
 _FALSE_POINTS = 12
-_RARITY = {"staff": 1, "middle_line": 1, "words": 2, "lyrics": 2, "chord_symbol": 3}  # the rest cover still less
+# A mask's weight grows with its rarity, and with what a mistake in it costs.
+_RARITY = {"staff": 1, "middle_line": 1, "words": 2, "lyrics": 2, "chord_symbol": 3, "beam": 2, "curve": 5, "ledger": 4}
+_RARITY |= dict.fromkeys(("sharp", "flat", "natural", "dot", "g_clef", "f_clef"), 20)
 _SPREAD_PX = {"head": (2, 1.7), "sign": (2.5, 2.5), "barline": (2.2, 4), "start": (4, 4), "mark": (2.5, 2.5)}
-_WEIGHTS = {"heat": 1.5, "regions": 10, "kind": 2, "accidental": 4, "slur_start": 0.4, "slur_end": 0.4}
+_WIDE = ("clef", "pedal", "repeat", "time_c", "multi", *(word for word in DYNAMICS if len(word) > 1))
+_WEIGHTS = {"heat": 1.5, "regions": 18, "kind": 2.5, "accidental": 6, "tie": 2, "tied": 2, "slur_start": 0.4, "slur_end": 0.4}
 _WEIGHTS |= {f"{name}_{way}": 3 for name in ("value", "dots") for way in ("up", "down")}
 
 
@@ -21,15 +24,17 @@ class Losses(torch.nn.Module):
         super().__init__()
         self.network = network
         self.register_buffer("spread", torch.tensor([_SPREAD_PX[group] for group in GROUPS]))
+        self.register_buffer("breadth", torch.tensor([1.5 if kind.startswith(_WIDE) else 1.0 for kind in KINDS]))
         self.register_buffer("rarity", torch.tensor([_RARITY.get(name, 10.0) for name in REGIONS])[:, None, None])
         self.register_buffer("weights", torch.tensor([_WEIGHTS.get(name, 1.0) for name in NAMES]))
 
     def forward(self, ink: Tensor, regions: Tensor, points: Tensor, labels: Tensor, size: Tensor) -> Tensor:
         """One loss for each of `NAMES`."""
         device, labels = ink.device, labels.long()
-        bits = (regions[:, None] >> torch.arange(len(REGIONS), device=device, dtype=torch.int16)[:, None, None]) & 1
+        bits = (regions[:, None] >> torch.arange(len(REGIONS), device=device, dtype=torch.int32)[:, None, None]) & 1
         groups = (labels[..., :1] == torch.arange(len(GROUPS), device=device)).float()
-        target = self._heatmaps(points, groups, ink.shape[2] // 2, ink.shape[3] // 2)
+        spread = (groups @ self.spread).clamp(min=1) * self.breadth[labels[..., 1:2].clamp(min=0)]
+        target = self._heatmaps(points, groups, spread, ink.shape[2] // 2, ink.shape[3] // 2)
 
         with torch.autocast(device.type, torch.bfloat16, enabled=ink.is_cuda, cache_enabled=False):
             heat, masks, *features = self.network.finder(ink.contiguous(memory_format=torch.channels_last))
@@ -38,12 +43,12 @@ class Losses(torch.nn.Module):
         heat_loss = F.binary_cross_entropy_with_logits(heat, target, reduction="none") * focus
         wanted = F.avg_pool2d(bits.float(), 4)
         region_loss = F.binary_cross_entropy_with_logits(
-            masks.float(), wanted, self.rarity, pos_weight=self.rarity**0.5
+            masks.float(), wanted, self.rarity, pos_weight=self.rarity.clamp(max=10) ** 0.5
         )
 
         # The interpreter meets what it will in use: points a little off, some missing, and the finder's false ones.
         dropped = torch.rand_like(points[..., :1]) < 0.015
-        points = torch.where(dropped, ABSENT, points + 0.13 * torch.randn_like(points) * (groups @ self.spread) ** 1.5)
+        points = torch.where(dropped, ABSENT, points + 0.13 * torch.randn_like(points) * spread**1.5)
         false_points, false_groups = self._false_peaks(heat.detach().sigmoid(), target)
         false_labels = torch.full_like(labels[:, :_FALSE_POINTS], UNKNOWN)
         false_labels[..., CLASSES.start] = 0
@@ -61,8 +66,8 @@ class Losses(torch.nn.Module):
         relation_loss = self._relation_loss(relations.float(), neighbours, labels[..., LINKS], counted)
         return torch.stack([heat_loss.sum() / (target.sum() + 1), region_loss, relation_loss, *class_losses])
 
-    def _heatmaps(self, points: Tensor, groups: Tensor, height: int, width: int) -> Tensor:
-        spread = (groups @ self.spread).clamp(min=1)
+    @staticmethod
+    def _heatmaps(points: Tensor, groups: Tensor, spread: Tensor, height: int, width: int) -> Tensor:
         across, down = (
             (-0.5 * ((2 * torch.arange(cells, device=points.device) + 1 - points[..., axis, None]) / sigma) ** 2).exp()
             for axis, cells, sigma in ((0, width, spread[..., :1]), (1, height, spread[..., 1:]))

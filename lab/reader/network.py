@@ -16,6 +16,7 @@ _FINE_TAPS = [
     *((x, y) for x in (0, 1.5, -1.4) for y in (-1, -0.5, 0.5, 1)),
     *((0.6 * side, -side * y) for side in (-1, 1) for y in (1, 1.8, 2.5, 3.2, 3.9, 4.7, 5.6, 6.8)),
     *((-0.6 * side, -side * y) for side in (-1, 1) for y in (2, 3.3)),
+    *((-4.1, 0), (-5, 0), (2.4, -0.5), (2.4, 0.5)),
 ]
 _MIDDLE_TAPS = [(0, 0), (-2.5, 0), (2.5, 0), *((0.6 * side, -side * y) for side in (-1, 1) for y in (2, 4, 6, 8.5))]
 _COARSE_TAPS = [(0, 0), (0, -5), (0, 5)]

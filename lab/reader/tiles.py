@@ -27,6 +27,7 @@ CLASSES = slice(1, 2 + len(ATTRIBUTES))
 LINKS = slice(CLASSES.stop, CLASSES.stop + 7)
 
 _OF_EVERY_HEAD = {name for name in ATTRIBUTES if not name.startswith("link") and not name.endswith(("_up", "_down"))}
+_WORTH = np.array([4 if kind.startswith(("clef", "repeat", "time_c", "volta")) else 1 for kind in KINDS])
 _INDEX = {name: {value: index for index, value in enumerate(values)} for name, values in ATTRIBUTES.items()}
 
 
@@ -62,7 +63,7 @@ def cut(page: PaintedPage, labels: np.ndarray, count: int, rng: Random) -> Itera
 
     def worth(window: tuple[int, int, np.ndarray]) -> float:
         central = np.abs(points[window[2]] - window[:2] - (WIDTH / 2, HEIGHT / 2)) < (WIDTH / 2 - 30, HEIGHT / 2 - 45)
-        return central.all(1).sum() * (len(window[2]) <= POINTS)
+        return _WORTH[labels[window[2], 1]] @ central.all(1) * (len(window[2]) <= POINTS)
 
     for _ in range(count):
         left, top, inside = max((anywhere() for _ in range(rng.choice((1, 3, 5, 8, 8)))), key=worth)
@@ -71,7 +72,7 @@ def cut(page: PaintedPage, labels: np.ndarray, count: int, rng: Random) -> Itera
         tile_points = np.full((POINTS, 2), ABSENT, np.float32)
         tile_labels = np.full((POINTS, LINKS.stop), UNKNOWN, np.int32)
         tile_points[: len(inside)], tile_labels[: len(inside)] = points[inside] - (left, top), labels[inside]
-        regions = _window(page.regions, left, top, 1).astype(np.int16)
+        regions = _window(page.regions, left, top, 1)
         yield _window(page.ink, left, top, OVERSAMPLING), regions, tile_points, tile_labels
 
 

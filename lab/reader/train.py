@@ -12,6 +12,7 @@ from pathlib import Path
 import cv2
 import torch
 from torch import Tensor
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from lab.muon import Muon
 from lab.reader.export import shipped_weights
@@ -89,6 +90,7 @@ def train(options: argparse.Namespace) -> None:
         adam(others, lr=fast_rate, weight_decay=0),
         adam(matrices, weight_decay=0.05) if on_gpu else Muon(matrices, rate, 0.05),
     )
+    mean = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.97), use_buffers=True)  # what is saved
     size, totals = torch.tensor([WIDTH, HEIGHT], device=device).float(), torch.zeros(len(NAMES), device=device)
 
     def step() -> None:
@@ -103,7 +105,7 @@ def train(options: argparse.Namespace) -> None:
 
     def save() -> None:
         unfinished = options.out.with_suffix(".partial")
-        weights = {name: t.half() if t.is_floating_point() else t for name, t in network.state_dict().items()}
+        weights = {name: t.half() if t.is_floating_point() else t for name, t in mean.module.state_dict().items()}
         torch.save({name: tensor.cpu().contiguous() for name, tensor in weights.items()}, unfinished)
         unfinished.replace(options.out)
 
@@ -112,9 +114,13 @@ def train(options: argparse.Namespace) -> None:
     steps, reported, last_report = 0, 0, time.monotonic()
     while (done := (time.monotonic() - started) / options.seconds) < 1:
         steps += 1
-        rate.fill_(options.rate * min(steps / 60, 1, (1 - done) / 0.7 + 0.005))
+        rate.fill_(options.rate * min(steps / 30, 1, (1 - done) / options.fading + 0.02))
         fast_rate.copy_(4 * rate)
+        if not on_gpu and 1 - done < 0.3 * options.fading:
+            network.eval()  # the last steps normalise as the reader does, not by four tiles' statistics
         run()
+        if steps % 4 == 0:
+            mean.update_parameters(network)
         if on_gpu or steps % 5 == 0:
             shelf.restock()
         if steps % 8 == 0 and not totals.sum().isfinite():  # waiting for this also keeps the GPU's queue short
@@ -139,5 +145,6 @@ if __name__ == "__main__":
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--seconds", type=float, required=True)
     parser.add_argument("--rate", type=float, default=2e-3)
+    parser.add_argument("--fading", type=float, default=0.7, help="the share of the run in which the rate falls to 0")
     parser.add_argument("--seed", type=int, default=1)
     train(parser.parse_args())

@@ -71,8 +71,9 @@ ATTRIBUTES: dict[str, tuple[object, ...]] = {
 RELATIONS = ("chord", "together", "successive", "beamed")
 NEIGHBOURS = 32
 
-# Long things are masks.
+# Long things are masks, and so are the parts of notes and signs.
 REGIONS = (
     *("staff", "middle_line", "words", "lyrics", "chord_symbol"),
     *("crescendo", "diminuendo", "octave_line", "volta_line", "pedal_line", "trill_line"),
+    *("sharp", "flat", "natural", "dot", "beam", "curve", "ledger", "g_clef", "f_clef"),
 )

@@ -86,6 +86,7 @@ class Drawing:
     shapes: list[Shape] = field(default_factory=list)
     symbols: list[Symbol] = field(default_factory=list)
     regions: list[Region] = field(default_factory=list)
+    by_hand: bool = False
 
     def add_band(self, name: str, left: float, right: float, y: float, thickness: float = 1.0) -> None:
         top, bottom = y - thickness / 2, y + thickness / 2

@@ -36,7 +36,7 @@ class Lettering:
         self._widths = {style: rng.uniform(0.85, 1.25) for style in self._faces}
         self._tracking = {style: rng.choice((0, 0, 0.05, 0.15)) for style in self._faces}
         self._from_music_font = {
-            "dynamic": "dynamic_" if rng.random() < 0.85 else "",
+            "dynamic": "dynamic_" if rng.random() < (0.3 if by_hand else 0.85) else "",
             "tuplet": "tuplet" if rng.random() < 0.4 else "",
             "finger": "timeSig" if rng.random() < 0.25 else "",
         }

@@ -9,6 +9,8 @@ import numpy as np
 
 from museagent.synth.pages.drawing import Drawing, Fill, Glyph, Region, Stroke, Symbol, Text
 from museagent.synth.pages.lettering import Lettering
+from museagent.synth.pages.parts import parts_of
+from museagent.synth.pages.pen import Pen
 from museagent.synth.pages.typecase import Outline, Typecase, box_of
 from museagent.vocabulary import REGIONS, STAFF_SPACE_PX
 
@@ -21,19 +23,19 @@ Warp = Callable[[np.ndarray], np.ndarray]
 @dataclass(frozen=True, slots=True)
 class PaintedPage:
     ink: np.ndarray  # uint8, 255 for black, oversampled
-    regions: np.ndarray  # uint16 at the network's scale, a bit for each of `REGIONS`
+    regions: np.ndarray  # int32 at the network's scale, a bit for each of `REGIONS`
     symbols: list[Symbol]  # in the network's pixels
 
 
 def paint(drawing: Drawing, typecase: Typecase, rng: Random) -> PaintedPage:
-    lettering = Lettering(typecase, rng, by_hand=rng.random() < 0.07)
+    lettering = Lettering(typecase, rng, by_hand=drawing.by_hand or rng.random() < 0.03)
     warp, (width, height) = _sheet(drawing, rng)
-    tremble = _tremble(rng, 0.13 if lettering.by_hand else rng.choice((0, 0, 0.015, 0.04)))
+    tremble = _tremble(rng, 0.1 if lettering.by_hand else rng.choice((0, 0, 0.015, 0.04)))
     weights = {role: rng.lognormvariate(0, 0.2) for role in ("staff", "ledger", "stem", "barline", "other")}
     outlines: list[tuple[Outline, int]] = []
     staff_lines: list[Outline] = []
-    regions = list(drawing.regions)
-    for shape in drawing.shapes:
+    regions = [*drawing.regions, *parts_of(drawing.shapes)]
+    for shape in Pen(rng).copy(drawing.shapes) if drawing.by_hand else drawing.shapes:
         match shape:
             case Glyph():
                 outlines.append((lettering.glyph(shape), 255))
@@ -60,12 +62,12 @@ def paint(drawing: Drawing, typecase: Typecase, rng: Random) -> PaintedPage:
     _fill(canvas, [(outline, 255) for outline in staff_lines], lambda points: fine * warp(points))
     ink = cv2.resize(canvas, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
-    masks = np.zeros((height, width), np.uint16)
+    masks = np.zeros((height, width), np.int32)
     for bit, name in enumerate(REGIONS):
         if polygons := [([_divided(np.array(region.points), 6)], 1) for region in regions if region.name == name]:
-            mask = np.zeros_like(masks)
-            _fill(mask, polygons, warp)
-            masks |= mask << bit
+            mask = np.zeros(masks.shape, np.uint8)
+            _fill(mask, polygons, warp if name in ("staff", "middle_line") else lambda points: warp(tremble(points)))
+            masks[mask.view(bool)] |= 1 << bit
     points = warp(tremble(np.array([(symbol.x, symbol.y) for symbol in drawing.symbols]).reshape(-1, 2))).tolist()
     return PaintedPage(ink, masks, [replace(s, x=x, y=y) for s, (x, y) in zip(drawing.symbols, points, strict=True)])
 

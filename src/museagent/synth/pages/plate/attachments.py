@@ -66,7 +66,7 @@ def _ties(system: System, line: list[Event], sides: dict[Event, int]) -> None:
         for rank, head in enumerate(heads):
             others = following.heads if following else []
             target = next((h for h in others if (h.staff, h.position) == (head.staff, head.position)), None)
-            repeated = target and event and len(heads) == len(others) and round(event.x * 100) % 14 == 0
+            repeated = target and event and len(heads) == len(others) and round(event.x * 100) % 7 == 0
             if not owner or (following and not target) or not (head.tie or repeated if event else opening):
                 continue
             side = sides[owner] if len(heads) == 1 else -1 if rank < len(heads) / 2 else 1

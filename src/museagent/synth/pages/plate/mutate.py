@@ -27,7 +27,10 @@ def mutate(sketch: Sketch, style: Style, rng: Random) -> None:
         _add_signs(measure, sketch, rng)
         for voice in voices_of(measure.events):
             _ornament(voice, measure, style, rng)
+        thickened = rng.choice(measure.events).voice if measure.events and rng.random() < style.seconds else None
         for event in measure.events:
+            if event.voice == thickened and event.heads and not event.grace_order:
+                _add_second(event)
             for head in event.heads:
                 head.position = max(-20, min(20, head.position + shifts[head.staff]))
                 if rng.random() < style.accidentals:
@@ -41,6 +44,12 @@ def mutate(sketch: Sketch, style: Style, rng: Random) -> None:
                 _rewrite_values([event], rng)
             if not event.dots and not event.fills_bar and rng.random() < style.false_dots * min(2 * event.value, 1):
                 event.dots, event.stretch = 1, event.stretch / 1.5
+
+
+def _add_second(event: Event) -> None:
+    lowest = event.heads[0]
+    if all(head.position != lowest.position + 1 for head in event.heads):
+        event.heads.insert(1, Head(lowest.position + 1, lowest.staff))
 
 
 def _rewrite_values(group: list[Event], rng: Random) -> None:
@@ -69,14 +78,14 @@ def _halve(measure: Measure, rng: Random) -> None:
 
 
 def _add_signs(measure: Measure, sketch: Sketch, rng: Random) -> None:
-    if rng.random() < 0.1:
+    if rng.random() < 0.15:
         measure.barline = rng.choice(_BARLINES)
     if rng.random() < 0.035 or (measure.fifths is not None and rng.random() < 0.5):
         measure.fifths = rng.randint(-7, 7)
-    if not measure.meter and rng.random() < 0.035:
+    if not measure.meter and rng.random() < 0.06:
         numbers = (str(rng.choice((1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12))), str(rng.choice((2, 4, 4, 8, 8, 16))))
-        measure.meter = rng.choice((numbers, numbers, ("common",), ("cut",)))
-    if measure.events and rng.random() < 0.22:
+        measure.meter = rng.choice((numbers, numbers, numbers, ("common",), ("cut",)))
+    if measure.events and rng.random() < 0.3:
         event = rng.choice(measure.events)
         measure.clefs[event.staff, rng.choice((0.0, event.onset))] = rng.choice(_CLEFS)
     if rng.random() < (0.08 if sum(sketch.parts) == 1 else 0.008):

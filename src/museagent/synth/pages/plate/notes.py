@@ -95,8 +95,8 @@ def _head(system: System, event: Event, head: Head, origin: float, column: Colum
         ends = [(x - style.ledger_overhang * scale, ledger), (x + width + style.ledger_overhang * scale, ledger)]
         system.add(Stroke(ends, style.ledger_line, "ledger"))
     if head.accidental is not None:
-        left = origin + head.accidental_dx
-        system.add(Glyph("accidental" + ACCIDENTALS[head.accidental], left, y + system.rng.gauss(0, 0.04), scale))
+        left, size = origin + head.accidental_dx, scale * style.accidental_size
+        system.add(Glyph("accidental" + ACCIDENTALS[head.accidental], left, y + system.rng.gauss(0, 0.05), size))
         system.occupy(head.staff, left, x, y - 1.3, y + 1.1)
     system.occupy(head.staff, x, x + width, y - 0.5, y + 0.5)
     system.symbol_of[head] = system.label(

@@ -31,7 +31,7 @@ def engrave(sketch: Sketch, rng: Random) -> Drawing:
     """As many of the sketch's bars as fit on one page. The sketch is used up."""
     style = Style(rng)
     mutate(sketch, style, rng)
-    drawing = Drawing(style.line_width + 2 * _MARGIN, 0)
+    drawing = Drawing(style.line_width + 2 * _MARGIN, 0, by_hand=style.by_hand)
     in_force = _InForce(dict.fromkeys(range(sum(sketch.parts)), ("clef_G", -2)))
     y = 2 + (draw_heading(drawing, 1, rng) if rng.random() < 0.4 else 0)
     waiting = [(measure, arrange(measure, style, rng)) for measure in sketch.measures]
@@ -97,7 +97,7 @@ def _draw_line(system: System, line: Line, room: float, parts: list[int], in_for
                     c for (s, onset), c in measure.clefs.items() if s == staff and abs(onset - column.onset) < 1e-3
                 )
                 in_force.clefs[staff] = clef
-                signs.draw_clef(system, staff, clef, at - column.left[staff] + 0.2, rng.uniform(0.7, 0.9))
+                signs.draw_clef(system, staff, clef, at - column.left[staff] + 0.2, rng.uniform(0.6, 1))
         draw_notes(system, measure, columns, places, x + width)
         signs.draw_silence(system, measure, x, x + width)
         x += width
@@ -120,7 +120,7 @@ def _draw_line(system: System, line: Line, room: float, parts: list[int], in_for
 def _draw_clef_changes(system: System, measure: Measure, x: float, in_force: _InForce) -> float:
     changes = {staff: measure.clefs.pop((staff, 0)) for staff in in_force.clefs if (staff, 0) in measure.clefs}
     for staff, clef in changes.items():
-        signs.draw_clef(system, staff, clef, x + 0.1, system.rng.uniform(0.7, 0.95))
+        signs.draw_clef(system, staff, clef, x + 0.1, system.rng.uniform(0.6, 1))
     in_force.clefs |= changes
     return x + 2.9 * bool(changes)
 

@@ -42,7 +42,7 @@ def arrange(measure: Measure, style: Style, rng: Random) -> list[Column]:
         for staff in {event.staff for event in column.events} | {h.staff for e in column.events for h in e.heads}:
             _arrange_staff(column, staff, measure, style, rng)
         for staff in column.clefs:
-            column.left[staff] = column.left.get(staff, 0) + CLEF_CHANGE_WIDTH
+            column.left[staff] = column.left.get(staff, 0) + CLEF_CHANGE_WIDTH * rng.uniform(0.8, 1)
         columns.append(column)
     for column, end in zip(columns, [*(column.onset for column in columns[1:]), measure.length], strict=False):
         column.room = style.quarter * max(end - column.onset, 0) ** style.growth * rng.lognormvariate(0, style.uneven)
@@ -142,12 +142,12 @@ def _stack_accidentals(placed: list[tuple[Event, Head]], left: float, style: Sty
     for event, head in sorted(placed, key=lambda item: -item[1].position):
         if head.accidental is None:
             continue
-        width = ACCIDENTAL_WIDTHS[head.accidental] * scale_of(event, style)
+        width = ACCIDENTAL_WIDTHS[head.accidental] * scale_of(event, style) * style.accidental_size
         beside = [e.x + h.dx for e, h in placed if abs(h.position - head.position) < 4]
         right = min(beside) - style.accidental_gap - 0.1 * (abs(head.position) > 5)
         for position, other_left, other_right in sorted(taken, key=lambda item: -item[2]):
             if abs(position - head.position) < 6 and right > other_left and right - width < other_right:
-                right = other_left - 0.08
+                right = other_left - 0.08 + style.accidental_overlap * (abs(position - head.position) > 1)
         head.accidental_dx = right - width
         taken.append((head.position, right - width, right))
         left = min(left, right - width)

@@ -17,7 +17,7 @@ class Style:
         self.staff_line = uniform(0.06, 0.19)
         self.ledger_line = self.staff_line * uniform(1, 1.8)
         self.ledger_overhang = uniform(0.15, 0.48)
-        self.ledger_step = rng.choice((1, 1, uniform(0.94, 1.16)))
+        self.ledger_step = rng.choice((1, 1, uniform(0.94, 1.15), uniform(1.05, 1.3)))
         self.barline = uniform(0.09, 0.28)
         self.barlines_through = rng.random() < 0.9
         self.barlines_across_parts = rng.random() < 0.25
@@ -36,12 +36,14 @@ class Style:
         self.knees = sometimes(0.25, 1)
         self.dot = uniform(0.14, 0.27)
         self.dot_gap = rng.choice((uniform(0.3, 0.8), uniform(0.5, 1.5)))
-        self.accidental_gap = uniform(-0.08, 0.3)
+        self.accidental_gap = uniform(-0.15, 0.3)
+        self.accidental_size = rng.choice((1, 1, uniform(0.75, 1.1)))
+        self.accidental_overlap = rng.choice((0, 0, uniform(0, 0.45)))  # of those before one chord
         self.key_step = uniform(0.8, 1.25)
 
         self.quarter = uniform(1.8, 4.0)  # the room after a quarter note
         self.growth = uniform(0.15, 0.65)  # room grows as this power of the duration
-        self.padding = uniform(0.05, 0.55)
+        self.padding = rng.choice((uniform(-0.1, 0.15), uniform(0.05, 0.55)))
         self.bar_padding = uniform(0.5, 1.5)
         self.uneven = rng.choice((0, 0.05, 0.12, 0.22))
         self.misaligned = rng.choice((0, 0, 0.06, 0.12, 0.28))
@@ -59,7 +61,7 @@ class Style:
         # How often marks are added beyond those of the music itself.
         self.false_values = sometimes(0.65, 0.8)
         self.false_dots = sometimes(0.6, 0.3)
-        self.accidentals = sometimes(0.8, 0.35)
+        self.accidentals = sometimes(0.85, 0.45)
         self.fingerings = sometimes(0.55, 0.6)
         self.articulations = sometimes(0.55, 0.5)
         self.ornaments = sometimes(0.5, 0.07)
@@ -69,3 +71,15 @@ class Style:
         self.pedals = sometimes(0.3, 0.9)
         self.chord_symbols = sometimes(0.12, 1)
         self.pencil = sometimes(0.3, 1)
+        self.seconds = sometimes(0.3, 0.5)
+
+        self.by_hand = rng.random() < 0.13
+        if self.by_hand:
+            self.head_width, self.small = uniform(0.7, 1.2), uniform(0.55, 0.7)
+            self.stem_length, self.beamed_stem = uniform(2, 3.5), uniform(1.8, 3)
+            self.beam, self.beam_step, self.beam_slope = 0.3, uniform(0.55, 0.9), uniform(0.4, 0.9)
+            self.ledger_overhang, self.ledger_step = uniform(0.25, 0.6), uniform(0.8, 1.15)
+            self.stems_always_right = rng.random() < 0.15
+            self.padding, self.uneven, self.misaligned = uniform(0.3, 0.8), 0.22, uniform(0.05, 0.4)
+            self.accidental_gap, self.accidental_overlap = uniform(0.1, 0.5), 0
+            self.false_values, self.fingerings, self.pencil = self.false_values / 2, self.fingerings / 4, 0
