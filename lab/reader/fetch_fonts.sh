@@ -5,7 +5,7 @@ set -euo pipefail
 mkdir -p "$1"/{music,roman,italic,bold,hand}
 cd "$1"
 
-apt-get install -y -qq --no-install-recommends lilypond-fonts fonts-{cmu,linuxlibertine,dancingscript,kristi} \
+apt-get install -y -qq --no-install-recommends lilypond-fonts texlive-music fonts-{cmu,linuxlibertine,dancingscript,kristi} \
     fonts-{comic-neue,roboto-slab,gfs-didot,blankenburg,ebgaramond,oldstandard,urw-base35,dejavu-core,dejavu-extra}
 
 for font in bravura finaleash finalebroadway finalejazz finalemaestro gonville leipzig leland musejazz petaluma sebastian; do
@@ -14,6 +14,7 @@ for font in bravura finaleash finalebroadway finalejazz finalemaestro gonville l
     rm "$archive"
 done
 cp /usr/share/lilypond/*/fonts/otf/emmentaler-{11,16,20,26}.otf music
+cp "$(kpsewhich musix20.pfb)" music
 
 take() {
     local style=$1

@@ -75,7 +75,7 @@ def train(options: argparse.Namespace) -> None:
     torch.backends.cudnn.benchmark = True
     stocks = sorted(options.stock.iterdir()) if options.stock else []
     tiles = Tiles(load_typecase(options.fonts), options.corpus, stocks, options.seed)
-    batch = 24 if on_gpu else 4
+    batch = 24 if on_gpu else 6
     shelf = Shelf(tiles, 30_000 if on_gpu else 3000, max((os.cpu_count() or 1) - 1, 1), device)
 
     network = PageNetwork()
@@ -117,11 +117,11 @@ def train(options: argparse.Namespace) -> None:
         rate.fill_(options.rate * min(steps / 30, 1, (1 - done) / options.fading + 0.02))
         fast_rate.copy_(4 * rate)
         if not on_gpu and 1 - done < 0.3 * options.fading:
-            network.eval()  # the last steps normalise as the reader does, not by four tiles' statistics
+            network.eval()  # the last steps normalise as the reader does, not by a few tiles' statistics
         run()
         if steps % 4 == 0:
             mean.update_parameters(network)
-        if on_gpu or steps % 5 == 0:
+        if on_gpu or steps % 3 == 0:
             shelf.restock()
         if steps % 8 == 0 and not totals.sum().isfinite():  # waiting for this also keeps the GPU's queue short
             raise SystemExit("the loss is no longer finite")

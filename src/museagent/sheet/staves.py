@@ -11,6 +11,8 @@ from museagent.vocabulary import GROUP_OF, MAX_POSITION
 
 _SHORTEST = 9.0
 _POSITIONS = np.arange(-MAX_POSITION, MAX_POSITION + 1)
+_BEYOND = np.maximum(abs(_POSITIONS) - 4, 0)  # half spaces outside the staff
+_SCATTER = 0.42 + 0.04 * _BEYOND  # of heads around their places
 
 
 @dataclass(eq=False, slots=True)
@@ -82,18 +84,41 @@ def _smoothed(values: np.ndarray, width: int) -> np.ndarray:
     return np.convolve(np.pad(values, width // 2, "edge"), np.ones(width) / width, "valid")
 
 
+def _heights(ledger_step: float) -> np.ndarray:
+    return _POSITIONS + np.sign(_POSITIONS) * _BEYOND * (ledger_step - 1)
+
+
+def _position_odds(symbol: Symbol) -> np.ndarray:
+    """On ledger lines the network tells a line from a space better than it counts them."""
+    odds = symbol.odds("position")
+    return odds + np.convolve(odds, (0.3, 0, 0, 0, 0.3), "same") * (_BEYOND > 2) + 1e-4
+
+
+def _ledger_step(symbols: list[Symbol], heights: np.ndarray) -> float:
+    """How far apart the page's ledger lines are. On old plates that is up to a third more than the staff's lines."""
+    outside = [i for i, s in enumerate(symbols) if s.kind == "head" and s.confidence > 0.8 and 5.5 < abs(heights[i]) < 16]
+    odds = np.array([_position_odds(symbols[index]) for index in outside]).reshape(-1, len(_POSITIONS))
+
+    def merit(step: float) -> float:
+        fit = np.exp(-0.5 * ((heights[outside, None] - _heights(step)) / _SCATTER) ** 2)
+        return float(np.log((fit * odds).sum(1) + 0.01).sum()) - 0.5 * ((step - 1.03) / 0.07) ** 2
+
+    return float(max(np.arange(0.85, 1.4, 0.025), key=merit))
+
+
 def _assign(symbols: list[Symbol], staves: list[Staff]) -> None:
     """A head goes where the position that the network read agrees with the one that is measured."""
     xs, ys = np.array([(symbol.x, symbol.y) for symbol in symbols]).T
     measured = np.stack([2 * (np.interp(xs, s.xs, s.ys) - ys) / np.interp(xs, s.xs, s.spaces) for s in staves], 1)
     aside = np.stack([np.maximum(np.maximum(s.left - xs, xs - s.right), 0) for s in staves], 1)
+    step = _ledger_step(symbols, measured[np.arange(len(symbols)), (np.abs(measured) + 6 * aside).argmin(1)])
     for symbol, heights, distances in zip(symbols, measured, aside, strict=True):
         group = GROUP_OF[symbol.kind]
         nearest = np.argsort(np.abs(heights) + 6 * distances)[: 2 if symbol.kind in ("head", "rest") else 1]
-        misfit = (heights[nearest, None] - _POSITIONS) / (0.3 + 0.045 * abs(_POSITIONS) + 0.7 * (symbol.kind == "rest"))
+        misfit = (heights[nearest, None] - _heights(step)) / (_SCATTER + 0.7 * (symbol.kind == "rest"))
         fit = -0.5 * misfit**2 - 3 * distances[nearest, None]
         if group in ("head", "sign"):
-            fit += np.log(symbol.odds("position") + 1e-4)
+            fit += np.log(_position_odds(symbol))
         which, index = np.unravel_index(fit.argmax(), fit.shape)
         staff, height = staves[nearest[which]], abs(heights[nearest[which]])
         reach = {"barline": 2.5, "start": 2.5, "mark": 30}.get(group, MAX_POSITION + 0.5)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from fontTools.pens.basePen import BasePen
+from fontTools.t1Lib import T1Font
 from fontTools.ttLib import TTFont
 
 Outline = list[np.ndarray]  # closed contours, y down
@@ -85,6 +86,16 @@ _EMMENTALER = {
     "fermataBelow": ("scripts.dfermata",),
     "keyboardPedalUp": ("pedal.*",),
 }
+_MUSIXTEX = {
+    **_run(7, "noteheadBlack noteheadHalf noteheadWhole"),
+    **_run(40, "flag8thUp flag16thUp flag32ndUp flag64thUp flag128thUp"),
+    **_run(45, "flag8thDown flag16thDown flag32ndDown flag64thDown flag128thDown"),
+    **_run(50, "accidentalFlat accidentalDoubleFlat accidentalSharp accidentalDoubleSharp accidentalNatural"),
+    **_run(62, "restQuarter rest8th rest16th rest32nd rest64th ornamentTurnInverted ornamentTurn"),
+    **_run(80, "fermataAbove fermataBelow timeSigCutCommon timeSigCommon"),
+    **{"gClef": (71,), "fClef": (73,), "cClef": (75,), "keyboardPedalPed": (35,), "keyboardPedalUp": (33, 104)},
+    **{"ornamentShortTrill": (87, 88), "ornamentMordent": (89, 119), "coda": (85,), "segno": (86,)},
+}
 _LETTERS = string.ascii_letters + string.digits + " .,;:!?'-_()[]=/#*&+äöüßéèàùçÉАБВГДЕЖИКЛМНПРСТЧЫавгдеикнорст"
 
 
@@ -143,6 +154,17 @@ def _music_cuts(path: Path) -> Iterable[tuple[str, Cut]]:
                 yield name, Cut(path.stem, outline, usual=index == 0)
 
 
+def _musixtex_cuts(path: Path) -> Iterable[tuple[str, Cut]]:
+    font = T1Font(path)
+    for name, codes in _MUSIXTEX.items():
+        for code in codes:
+            outline = _outline(font.getGlyphSet(), font["Encoding"][code], 250)
+            if name.startswith("flag"):  # SMuFL hangs a flag from the stem's tip
+                tip = box_of(outline)[name.endswith("Down")][1]
+                outline = [contour - np.array([0, tip]) for contour in outline]
+            yield name, Cut(path.stem, outline, usual=code == codes[0])
+
+
 def _face(path: Path) -> dict[str, tuple[Outline, float]]:
     font = TTFont(path)
     glyph_set, codes = font.getGlyphSet(), font.getBestCmap()
@@ -155,7 +177,7 @@ def load_typecase(folder: Path) -> Typecase:
     """Read the fonts in the subfolders `music`, `roman`, `italic`, `bold` and `hand`."""
     glyphs: dict[str, list[Cut]] = {}
     for path in sorted((folder / "music").iterdir()):
-        for name, cut in _music_cuts(path):
+        for name, cut in (_musixtex_cuts if path.suffix == ".pfb" else _music_cuts)(path):
             glyphs.setdefault(name, []).append(cut)
     styles = ("roman", "italic", "bold", "hand")
     return Typecase(glyphs, {style: [_face(path) for path in sorted((folder / style).iterdir())] for style in styles})

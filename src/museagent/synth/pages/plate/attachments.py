@@ -119,6 +119,13 @@ def _mark(system: System, event: Event, mark: str, side: int) -> None:
 def _fingering(system: System, event: Event) -> None:
     rng, size, x = system.rng, system.style.finger_size, _centre(system, event)
     side = (-1 if event.staff % 2 == 0 else 1) * (1 if rng.random() < 0.75 else -1)
+    if rng.random() < system.style.fingers_beside:
+        for head in event.heads[::2]:
+            if head.accidental is None:
+                digit, y = rng.choice("12345"), system.y(head.staff, head.position) + rng.gauss(0, 0.15)
+                left = event.x + min(head.dx, 0) - 0.45 * size - rng.uniform(0, 0.3)
+                system.lettered(f"finger_{digit}", digit, left, y, 0.9 * size, "finger")
+        return
     outside = rng.random() < 0.6
     for _ in range(rng.randint(1, min(len(event.heads), 3))):
         y = system.claim(event.staff, side, x - 0.2, x + 0.2, size, outside=outside)

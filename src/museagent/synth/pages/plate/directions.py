@@ -62,8 +62,11 @@ def draw_directions(system: System, measures: list[Measure], edges: list[float],
             system.sign(name, name, x, system.claim(0, -1, x - 1.3, x + 1.3, 3), style.mark_size * 0.9)
         for x in xs[:: max(len(xs) // 2, 3)]:
             if rng.random() < style.chord_symbols:
-                name = rng.choice("ABCDEFG") + rng.choice(("", "", "b", "#")) + rng.choice(_QUALITIES)
-                _words(system, 0, -1, x - 0.5, name, "roman", "chord_symbol")
+                name = rng.choice("ABCDEFG") + rng.choice(("", "", "", "b", "#", "♭", "♯")) + rng.choice(_QUALITIES)
+                _words(system, 0, -1, x - 0.5, name, style.chord_face, "chord_symbol")
+        if style.numbers_bars:
+            number = str(rng.randint(1, 40))
+            system.add(Text(number, left + 0.3, system.middles[0] - 2.9, 1.4, "italic", region=None))
         if rng.random() < (0.5 if measure.meter else 0.02):
             _tempo(system, left)
     if rng.random() < 0.3:
@@ -149,9 +152,9 @@ def _volta(system: System, left: float, right: float) -> None:
 
 def _tempo(system: System, x: float) -> None:
     rng, size = system.rng, system.style.text_size
-    text = rng.choice(_TEMPOS)
+    text = rng.choice(_TEMPOS) if rng.random() < 0.7 else ""
     y = _words(system, 0, -1, x, text, "bold")
-    if rng.random() < 0.6:
+    if not text or rng.random() < 0.6:
         x += 0.95 * size * len(text) + 2
         value, dots = rng.choice((2, 1, 1, 1, 0.5)), int(rng.random() < 0.3)
         system.add(Glyph("noteheadHalf" if value == 2 else "noteheadBlack", x, y - 0.3, 0.75, width=0.95))
@@ -161,8 +164,8 @@ def _tempo(system: System, x: float) -> None:
         if dots:
             system.dot(x + 1.5, y - 0.3, 0.18)
         system.label("metronome", x + 0.47, y - 0.3, value_up=value, dots_up=dots)
-        system.add(Text("(", x - 0.3, y, size, anchor="right", region=None))
-        system.add(Text(f"= {rng.randint(40, 208)})", x + 2.1, y, size * 0.85))
+        system.add(Text("(" * bool(text), x - 0.3, y, size, anchor="right", region=None))
+        system.add(Text(f"= {rng.randint(40, 208)}{')' * bool(text)}", x + 2.1, y, size * 0.85))
 
 
 def draw_heading(drawing: Drawing, top: float, rng: Random) -> float:

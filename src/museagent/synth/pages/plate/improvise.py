@@ -130,6 +130,10 @@ def _hold_first_notes(measure: Measure, rng: Random) -> None:
         if len({event.voice for event in events}) > 1 or rng.random() > 0.22:
             continue
         above = rng.random() < 0.5
+        if events and events[0].heads and measure.length >= 3 and rng.random() < 0.4:
+            head, dots = Head(events[0].heads[0].position, staff), int(measure.length % 3 == 0)
+            measure.events.append(Event(0, staff, events[0].voice + 1, 4 if measure.length > 3 else 2, [head], dots))
+            continue
         for first, last in zip(
             (e for e in events if e.beam == "begin"), (e for e in events if e.beam == "end"), strict=False
         ):

@@ -34,7 +34,7 @@ def mutate(sketch: Sketch, style: Style, rng: Random) -> None:
             for head in event.heads:
                 head.position = max(-20, min(20, head.position + shifts[head.staff]))
                 if rng.random() < style.accidentals:
-                    head.accidental = rng.choices((1, -1, 0, 2, -2), (10, 10, 10, 1.5, 1))[0]
+                    head.accidental = rng.choices((1, -1, 0, 2, -2), (10, 10, 10, 2, 1.2))[0]
         for group in beams_of(measure.events):
             _turn_stems(group, style, rng)
             if rng.random() < style.false_values:

@@ -14,10 +14,10 @@ class Style:
         self.staff_gap = uniform(4.2, 9)
         self.system_gap = uniform(4.5, 11)
         self.clearance = uniform(-2.5, 1.5)  # between the notes of neighbouring staves
-        self.staff_line = uniform(0.06, 0.19)
-        self.ledger_line = self.staff_line * uniform(1, 1.8)
-        self.ledger_overhang = uniform(0.15, 0.48)
-        self.ledger_step = rng.choice((1, 1, uniform(0.94, 1.15), uniform(1.05, 1.3)))
+        self.staff_line = uniform(0.055, 0.19)
+        self.ledger_line = self.staff_line * uniform(1, 2)
+        self.ledger_overhang = uniform(0.08, 0.48)
+        self.ledger_step = rng.choice((1, uniform(0.94, 1.15), uniform(1.05, 1.35)))
         self.barline = uniform(0.09, 0.28)
         self.barlines_through = rng.random() < 0.9
         self.barlines_across_parts = rng.random() < 0.25
@@ -56,6 +56,8 @@ class Style:
         self.tuplet_cover = rng.choice(("", "slur", "slur", "bracket"))
         self.finger_size = uniform(0.85, 1.4)
         self.text_size = uniform(1.2, 1.9)
+        self.chord_face = rng.choice(("roman", "roman", "bold"))
+        self.numbers_bars = rng.random() < 0.08
         self.mark_size = uniform(0.8, 1.15)
 
         # How often marks are added beyond those of the music itself.
@@ -69,8 +71,9 @@ class Style:
         self.slurs = sometimes(0.7, 0.35)
         self.dynamics = sometimes(0.9, 1)
         self.pedals = sometimes(0.3, 0.9)
-        self.chord_symbols = sometimes(0.12, 1)
+        self.chord_symbols = sometimes(0.2, 1)
         self.pencil = sometimes(0.3, 1)
+        self.fingers_beside = sometimes(0.4, 0.6)
         self.seconds = sometimes(0.3, 0.5)
 
         self.by_hand = rng.random() < 0.13
