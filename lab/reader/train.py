@@ -74,7 +74,7 @@ def train(options: argparse.Namespace) -> None:
     device = torch.device("cuda" if on_gpu else "cpu")
     torch.backends.cudnn.benchmark = True
     stocks = sorted(options.stock.iterdir()) if options.stock else []
-    tiles = Tiles(load_typecase(options.fonts), options.corpus, stocks, options.seed)
+    tiles = Tiles(load_typecase(options.fonts), options.corpus, stocks, options.scans, options.seed)
     batch = 24 if on_gpu else 6
     shelf = Shelf(tiles, 30_000 if on_gpu else 3000, max((os.cpu_count() or 1) - 1, 1), device)
 
@@ -140,6 +140,7 @@ if __name__ == "__main__":
     parser.add_argument("--fonts", type=Path, required=True, help="the folder that fetch_fonts.sh filled")
     parser.add_argument("--corpus", type=Path, required=True, help="holds the folders lieder and quartets")
     parser.add_argument("--stock", type=Path, help="the folder that engrave_stock.py filled")
+    parser.add_argument("--scans", type=Path, help="the folder that label_scans.py fills")
     parser.add_argument("--start", type=Path, help="a checkpoint to go on from, instead of the shipped weights")
     parser.add_argument("--afresh", action="store_true", help="start from random weights")
     parser.add_argument("--out", type=Path, required=True)

@@ -30,7 +30,7 @@ def _blur(ink: Tensor, sigma: Tensor) -> Tensor:
 def wear(ink: Tensor) -> Tensor:
     """Oversampled ink from 0 to 1 to what the network sees."""
     roughness = _between(0, 1, ink) ** 1.5
-    spread = _blur(ink, 0.3 + _between(0.1, 1.6, ink))
+    spread = _blur(ink, 0.3 + _between(0.1, 1.4, ink))
     grain = _clouds(ink, 2) * _between(0, 0.2, ink) + _clouds(ink, 5) * _between(0, 0.14, ink)
     # Noise bites at the edges of strokes far more than on bare paper or solid ink.
     spread = spread + roughness * grain * (0.35 + 4 * spread * (1 - spread))
@@ -42,11 +42,11 @@ def wear(ink: Tensor) -> Tensor:
     printed = printed * (1 - _sometimes(0.25, ink) * (flecks < -_between(1.1, 2.4, ink)))
 
     page = F.avg_pool2d(printed, 2)
-    page = _blur(page, 0.2 + _between(0, 1, page) ** 4 * 0.95)
+    page = _blur(page, 0.2 + _between(0, 1, page) ** 5 * 0.85)
     behind = _blur(page.roll(1, 0).flip(3), _between(0.8, 2, page))
     page = torch.maximum(page, behind * _sometimes(0.15, page) * _between(0.05, 0.3, page))
-    grey = _sometimes(0.4, page)
+    grey = _sometimes(0.3, page)
     page = page ** (1 + grey * _between(-0.3, 0.4, page))
-    page = page * (1 - grey * (_between(0, 0.4, page) + 0.08 * _clouds(page, 64)))
-    paper = _between(0, 0.1, page) * (1 + _clouds(page, 32)) + _between(0, 0.06, page) * torch.randn_like(page)
+    page = page * (1 - grey * (_between(0, 0.3, page) + 0.07 * _clouds(page, 64)))
+    paper = _between(0, 0.06, page) * (1 + _clouds(page, 32)) + _between(0, 0.06, page) * torch.randn_like(page)
     return (page + grey * paper).clamp(0, 1)

@@ -3,10 +3,15 @@
 import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+from typing import Literal
 
+from museagent.bench.omr_ned import edit_counts
 from museagent.bench.reading_metrics import compare, percentages
+from museagent.bench.reading_pages import photograph, render
 from museagent.errors import FileError
 from museagent.formats import read_score
 from museagent.sheet import PAGE_SUFFIXES, read_pages
@@ -14,6 +19,8 @@ from museagent.sheet.sources import open_pages
 
 PRINTED = "printed set"  # the pieces that come as a PDF
 ALL = "total"
+
+Pages = Literal["scans", "photos", "rendered"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +42,15 @@ def find_pieces(folder: Path) -> list[Piece]:
     return pieces
 
 
-def evaluate(pieces: list[Piece], progress: Callable[[int, int], None]) -> dict[str, dict[str, float | None]]:
+def evaluate(
+    pieces: list[Piece], progress: Callable[[int, int], None], *, pages: Pages = "scans", omr_ned: bool = False
+) -> dict[str, dict[str, float | None]]:
     """The figures of each edition, of the printed set and of all. No stored reading is used."""
     editions: dict[str, Counter[str]] = {}
     totals: dict[str, Counter[str]] = {}
     for done, piece in enumerate(pieces, 1):
-        counts = _measure(piece)
+        with TemporaryDirectory() as folder:
+            counts = _measure(_remade(piece, pages, Path(folder)), omr_ned=omr_ned)
         editions.setdefault(piece.edition, Counter()).update(counts)
         for name in (PRINTED, ALL) if piece.pages[0].suffix.lower() == ".pdf" else (ALL,):
             totals.setdefault(name, Counter()).update(counts)
@@ -55,7 +65,17 @@ def evaluate(pieces: list[Piece], progress: Callable[[int, int], None]) -> dict[
     }
 
 
-def _measure(piece: Piece) -> Counter[str]:
+def _remade(piece: Piece, pages: Pages, folder: Path) -> Piece:
+    rng = Random(piece.truth.parent.name)
+    if pages == "photos":
+        return replace(piece, pages=photograph(piece.pages, folder, rng))
+    if pages == "rendered":
+        rendered, truth = render(piece.truth, folder, rng)
+        return replace(piece, pages=(rendered,), truth=truth)
+    return piece
+
+
+def _measure(piece: Piece, *, omr_ned: bool) -> Counter[str]:
     started, pages = time.process_time(), 0
     try:
         for path in piece.pages:
@@ -65,5 +85,8 @@ def _measure(piece: Piece) -> Counter[str]:
     except FileError:
         reading = None  # counts as all wrong
     counts = Counter(pages=pages, cpu_ms=round(1000 * (time.process_time() - started)))
-    counts.update(compare(read_score(piece.truth), reading))
+    truth = read_score(piece.truth)
+    counts.update(compare(truth, reading))
+    if omr_ned:
+        counts.update(edit_counts(truth, reading))
     return counts

@@ -16,7 +16,7 @@ NoteKey = tuple[Fraction, int, Fraction]  # onset, MIDI pitch, duration
 Notes = dict[NoteKey, tuple[Chord, Note]]
 
 F1_MEASURES = ("note", "ties", "voices", "repeats", "dynamics", "lyrics", "fingerings", "chord_symbols")
-SHARES = ("perfect_bars", "spelling", "staff", "key", "meter", "clef", "wrong_bars_marked", "marks_deserved")
+SHARES = ("perfect_bars", "spelling", "staff", "key", "meter", "clef", "wrong_bars_marked", "marks_deserved", "omr_ned")
 
 
 def compare(truth: Score, reading: Score | None) -> Counter[str]:

@@ -15,6 +15,7 @@ from museagent.score import Score
 ENGRAVING_TIMEOUT_S = 300
 _A4_MM = (210, 297)
 _TALLEST_PAGE_MM = 6000
+_FONT = "Leipzig"
 _SVG = "{http://www.w3.org/2000/svg}"
 
 
@@ -26,6 +27,7 @@ def engrave_svg(
     paged: bool = True,
     heading: bool = True,
     own_lines: bool = False,
+    font: str = _FONT,
 ) -> list[str]:
     """One SVG for each page; without `paged`, one as tall as the music. Raises `MuseAgentError`.
 
@@ -43,6 +45,7 @@ def engrave_svg(
         "adjustPageHeight": not paged,
         "unit": 8.5,
         "breaks": "line" if own_lines else "auto",
+        "font": font,
         "header": "encoded" if heading else "none",
         "footer": "none",
         "svgViewBox": True,
@@ -61,13 +64,13 @@ def svg_bytes(score: Score) -> bytes:
     return pages[0].encode()
 
 
-def pdf_bytes(score: Score) -> bytes:
+def pdf_bytes(score: Score, *, font: str = _FONT) -> bytes:
     import pypdfium2
     import vl_convert
 
     from museagent.formats.svg_text import for_print
 
-    pages = [vl_convert.svg_to_pdf(for_print(page, _A4_MM)) for page in engrave_svg(score)]
+    pages = [vl_convert.svg_to_pdf(for_print(page, _A4_MM)) for page in engrave_svg(score, font=font)]
     buffer = io.BytesIO()
     with PDFIUM, pypdfium2.PdfDocument.new() as document:
         for page in pages:

@@ -45,6 +45,10 @@ class Symbol:
         """The probability of any value but the first, which always means "none"."""
         return 1 - float(self._odds[_COLUMNS[attribute].start])
 
+    def pool(self, other: "Symbol") -> None:
+        """Take in another look at the same thing."""
+        self._odds = (self._odds + other._odds) / 2
+
     def relation(self, other: "Symbol", name: str) -> float | None:
         """None where the two are too far apart to have been compared."""
         index = RELATIONS.index(name)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from museagent.score import Place
-from museagent.sheet.detect import Detection, detect
+from museagent.sheet.detect import detect
 from museagent.sheet.markings import attach_markings
 from museagent.sheet.measures import divide
 from museagent.sheet.placing import Row
@@ -25,7 +25,10 @@ def read_page(grey: np.ndarray, *, page: int, file: int = 0) -> list[WrittenSyst
         turned_staves = find_staves(turned_detection)
         if _with_clef(turned_staves) > _with_clef(staves):
             prepared, detection, staves = turned, turned_detection, turned_staves
-    return _write_down(prepared, detection, staves, page, file)
+    rows = find_rows(prepared, staves, page=page, file=file)
+    attach_markings(rows, detection)
+    attach_words(rows, detection, prepared)
+    return list(dict.fromkeys(row.written for row in rows))
 
 
 def _with_clef(staves: list[Staff]) -> int:
@@ -36,9 +39,8 @@ def _with_clef(staves: list[Staff]) -> int:
     )
 
 
-def _write_down(
-    prepared: PreparedPage, detection: Detection, staves: list[Staff], page: int, file: int
-) -> list[WrittenSystem]:
+def find_rows(prepared: PreparedPage, staves: list[Staff], *, page: int = 1, file: int = 0) -> list[Row]:
+    """The staves of each system that has music, with its bars written down."""
     (xx, xy, x0), (yx, yy, y0) = (prepared.to_source / np.array(prepared.source.shape[::-1])[:, None]).tolist()
 
     def locate(box: tuple[float, float, float, float], confidence: float) -> Place:
@@ -58,6 +60,4 @@ def _write_down(
     systems[0].starts_page = True
     for written in systems:
         written.indented = any(2.5 < written.left - other.left < 30 for other in systems)
-    attach_markings(rows, detection)
-    attach_words(rows, detection, prepared)
-    return systems
+    return rows

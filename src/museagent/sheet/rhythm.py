@@ -10,6 +10,7 @@ from itertools import product
 from operator import itemgetter
 from typing import NamedTuple
 
+from museagent.score import Meter
 from museagent.score.notes import dotted
 from museagent.sheet.events import cost_of
 from museagent.sheet.written import Event
@@ -83,21 +84,24 @@ class RhythmSearch:
         self._events = events
         self._options = [_options(event) for event in events]
         self._links = [_links(events, index) for index in range(len(events))]
-        self._in_threes = _in_threes(events)
 
-    def solve(self, length: int | None, *, short_cost: float = 6.0, triplets: float = 0.0) -> Rhythm:
-        """`length` is the meter's in ticks, if known. `triplets` is how usual they have been of late, from 0 to 1.
+    def solve(self, meter: Meter | None, *, short_cost: float = 6.0, triplets: float = 0.0) -> Rhythm:
+        """`triplets` is how usual they have been of late, from 0 to 1.
 
         Unmarked triplets show only at the end of a bar, too late for a narrow search. So there is a second search,
         which assumes that notes beamed in threes are triplets, and pays for that once.
         """
         best = Rhythm((), float("inf"), 0)
-        assumptions = [False, True][:: -1 if triplets > 0.7 else 1] if length and self._in_threes else [False]
+        length = int(meter.length * TICKS) if meter else None
+        compound = meter is not None and (meter.is_compound or (meter.beats, meter.unit) == (3, 8))
+        threes = _in_threes(self._events, Fraction(12, meter.unit) if meter and compound else None)
+        triplets *= bool(threes) or not compound
+        assumptions = [False, True][:: -1 if triplets > 0.7 else 1] if length and threes else [False]
         for (width, margin), assumed in product(_EFFORTS if length else _EFFORTS[:1], assumptions):
             width = max(min(width, _BUDGET // (len(self._events) + 1)), 2)
             readings = [_Reading(_UNMARKED_TRIPLET * (1 - 0.9 * triplets) * assumed, (), {}, {})]
             for index in range(len(self._events)):
-                usual = None if assumed and index in self._in_threes else max(triplets, 0.7 * assumed)
+                usual = None if assumed and index in threes else max(triplets, 0.7 * assumed)
                 readings = self._kept(self._moves(readings, index, length, usual, margin), index, width)
             finished = (_finish(reading, length, short_cost) for reading in readings)
             best = min(best, *finished, key=lambda rhythm: rhythm.cost)
@@ -173,8 +177,8 @@ def _options(event: Event) -> list[_Option]:
     return options
 
 
-def _in_threes(events: list[Event]) -> set[int]:
-    """The events under beams that hold three, or six, or twelve of some value."""
+def _in_threes(events: list[Event], dotted_beat: Fraction | None) -> set[int]:
+    """The events under beams that hold three, or six, or twelve of some value, other than a compound meter's beat."""
     groups: list[list[int]] = []
     for index, event in enumerate(events):
         if event.beam and event.grace_cost > 0.7:
@@ -185,7 +189,11 @@ def _in_threes(events: list[Event]) -> set[int]:
             else:
                 groups.append([index])
     lengths = [sum(dotted(*events[index].values[0][:2]) for index in group) for group in groups]
-    threes = [g for g, n in zip(groups, lengths, strict=True) if len(g) % 3 == 0 or (len(g) > 2 and n.numerator == 3)]
+    threes = [
+        group
+        for group, length in zip(groups, lengths, strict=True)
+        if length != dotted_beat and (len(group) % 3 == 0 or (len(group) > 2 and length.numerator == 3))
+    ]
     return {index for group in threes for index in group}
 
 

@@ -96,7 +96,9 @@ def _position_odds(symbol: Symbol) -> np.ndarray:
 
 def _ledger_step(symbols: list[Symbol], heights: np.ndarray) -> float:
     """How far apart the page's ledger lines are. On old plates that is up to a third more than the staff's lines."""
-    outside = [i for i, s in enumerate(symbols) if s.kind == "head" and s.confidence > 0.8 and 5.5 < abs(heights[i]) < 16]
+    outside = [
+        i for i, s in enumerate(symbols) if s.kind == "head" and s.confidence > 0.8 and 5.5 < abs(heights[i]) < 16
+    ]
     odds = np.array([_position_odds(symbols[index]) for index in outside]).reshape(-1, len(_POSITIONS))
 
     def merit(step: float) -> float:

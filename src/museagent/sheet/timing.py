@@ -60,15 +60,15 @@ class _Reader:
 
     def __init__(self) -> None:
         self._triplets = 0.0
-        self._bars: dict[TimedBar, tuple[RhythmSearch, dict[int | None, Rhythm]]] = {}
+        self._bars: dict[TimedBar, tuple[RhythmSearch, dict[Meter | None, Rhythm]]] = {}
 
     def read(self, bar: TimedBar, meter: Meter | None) -> Rhythm:
         if bar not in self._bars:
             self._bars[bar] = RhythmSearch(bar.events), {}
         search, found = self._bars[bar]
-        if (length := int(meter.length * TICKS) if meter else None) not in found:
-            found[length] = search.solve(length, short_cost=1.5 if bar.may_be_short else 7, triplets=self._triplets)
-        return found[length]
+        if meter not in found:
+            found[meter] = search.solve(meter, short_cost=1.5 if bar.may_be_short else 7, triplets=self._triplets)
+        return found[meter]
 
     def fits(self, bar: TimedBar, meter: Meter) -> bool:
         rhythm = self.read(bar, meter)

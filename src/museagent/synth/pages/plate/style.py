@@ -13,7 +13,7 @@ class Style:
         self.line_width = uniform(75, 150)
         self.staff_gap = uniform(4.2, 9)
         self.system_gap = uniform(4.5, 11)
-        self.clearance = uniform(-2.5, 1.5)  # between the notes of neighbouring staves
+        self.clearance = uniform(-1.5, 2)  # between the notes of neighbouring staves
         self.staff_line = uniform(0.055, 0.19)
         self.ledger_line = self.staff_line * uniform(1, 2)
         self.ledger_overhang = uniform(0.08, 0.48)
