@@ -37,7 +37,7 @@ def read_pages(
 ) -> Score:
     """All the music on the pages as one score. `pages` counts on through the files.
 
-    `preview` gets the score so far after 1, 2, 4, 8... pages: after every page, the work would grow as their square.
+    `preview` gets the score so far after each of the first 8 pages, then 16, 32...: each costs more than the last.
     """
     from museagent.sheet.book import read_book
 

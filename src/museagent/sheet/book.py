@@ -37,7 +37,7 @@ def read_book(
             failures.append((paths[file], page, str(error)))
         except FileError as error:
             failures.append((paths[file], page, error.cause))
-        if preview and systems and done.bit_count() == 1 and done < len(wanted):
+        if preview and systems and (done <= 8 or done.bit_count() == 1) and done < len(wanted):
             preview(combine(deepcopy(systems)))
         if progress:
             progress(done, len(wanted))

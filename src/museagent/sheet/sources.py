@@ -1,6 +1,5 @@
 """PDFs and picture files as grey pages."""
 
-import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,12 +13,12 @@ import pypdfium2 as pdfium
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from museagent.errors import FileError
+from museagent.files import PDFIUM
 
 MAX_PIXELS = 150_000_000  # of one picture: A3 at 800 dpi
 MAX_PAGES = 2000  # of one file
 _PDF_PIXELS = 7_000_000  # about 270 dpi on A4
 _KEPT_PIXELS = 14_000_000
-_PDFIUM = threading.RLock()  # PDFium is not thread-safe, even across documents
 
 pi_heif.register_heif_opener()
 
@@ -53,7 +52,7 @@ def open_pages(path: Path) -> Iterator[Source]:
 @contextmanager
 def _open_pdf(path: Path) -> Iterator[Source]:
     try:
-        with _PDFIUM:
+        with PDFIUM:
             document = pdfium.PdfDocument(path)
     except pdfium.PdfiumError as error:
         locked = error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
@@ -62,13 +61,13 @@ def _open_pdf(path: Path) -> Iterator[Source]:
 
     def render(index: int) -> Image.Image:
         # A document keeps every picture that it has decoded, so each page gets a document of its own.
-        with _PDFIUM, pdfium.PdfDocument(path) as fresh:
+        with PDFIUM, pdfium.PdfDocument(path) as fresh:
             page = fresh[index]
             width, height = page.get_size()
             scale = min(sqrt(_PDF_PIXELS / max(width * height, 1)), 20_000 / max(width, height, 1))
             return page.render(scale=scale, grayscale=True).to_pil().convert("L")
 
-    with _PDFIUM, document:
+    with PDFIUM, document:
         count = len(document)
     yield Source(path, count, render)
 
