@@ -20,6 +20,7 @@ from museagent.sheet.detect import Detection, Symbol, detect
 from museagent.sheet.layout import lay_out
 from museagent.sheet.markings import attach_markings
 from museagent.sheet.page import find_rows
+from museagent.sheet.parts import weigh_accidentals, weigh_dots
 from museagent.sheet.placing import Row
 from museagent.sheet.prepare import PreparedPage, UnreadablePageError, prepare
 from museagent.sheet.sources import open_pages
@@ -98,6 +99,8 @@ def _label_rhythm(bar: TimedBar, row: Row, labels: dict[Symbol, drawing.Symbol])
 def label_page(grey: np.ndarray) -> dict[str, np.ndarray]:
     page = prepare(grey)
     detection = _two_looks(page)
+    weigh_accidentals(detection)
+    weigh_dots(detection)
     rows = find_rows(page, find_staves(detection))
     attach_markings(rows, detection)
     lines = lay_out(list(dict.fromkeys(row.written for row in rows)))[1]
@@ -151,6 +154,9 @@ if __name__ == "__main__":
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     for _, (file, number) in zip(range(options.pages), _pages(options.scans, Random(0)), strict=False):
+        out = options.out / f"{file.parent.name}-{file.stem}-{number}.page"
+        if out.exists():
+            continue
         try:
             with open_pages(file) as pages:
                 arrays = label_page(np.asarray(pages.render(number)))
@@ -160,4 +166,4 @@ if __name__ == "__main__":
         print(file.parent.name, file.stem, number, f"{trusted:.0%} trusted", flush=True)
         if trusted > 0.15:
             np.savez_compressed(options.out / "unfinished.npz", **arrays)
-            (options.out / "unfinished.npz").replace(options.out / f"{file.parent.name}-{file.stem}-{number}.page")
+            (options.out / "unfinished.npz").replace(out)

@@ -23,12 +23,20 @@ def read_heading(captions: list[Caption]) -> tuple[str, str, tuple[str, ...]]:
     named = max(lines, key=_name_likeness, default=None)
     if named and _name_likeness(named) < 1.5:
         named = None
-    central = [line for line in lines if line is not named and 0.2 < line.centre < 0.8]
+    central = [line for line in lines if line is not named and 0.2 < line.centre < 0.8 and line.text[0] != "("]
     title = max(central, key=lambda line: line.height * (1.2 - abs(line.centre - 0.5)), default=None)
-    others = [line.text for line in lines if line is not title and line is not named]
+    wrapped = [line for line in central if title and _wraps_with(line, title)]
+    others = [line.text for line in lines if line not in wrapped and line is not named]
     if named and (number := _CATALOGUE.search(named.text)):
         others.append(number[0].strip(" ,."))
-    return title.text.strip(" .") if title else "", _name(named.text) if named else "", tuple(others)
+    return " ".join(line.text for line in wrapped).strip(" ."), _name(named.text) if named else "", tuple(others)
+
+
+def _wraps_with(line: Caption, title: Caption) -> bool:
+    """Whether it is the title, or a line of the same size close over or under it."""
+    tallest = max(line.height, title.height)
+    alike = min(line.height, title.height) > 0.74 * tallest and abs(line.centre - title.centre) < 0.03
+    return line is title or (alike and line.bottom != title.bottom and abs(line.bottom - title.bottom) < 1.75 * tallest)
 
 
 def _name(text: str) -> str:
@@ -38,12 +46,12 @@ def _name(text: str) -> str:
 def _name_likeness(caption: Caption) -> float:
     name = _name(caption.text)
     words = re.findall(r"[^\W\d]+", name)
-    if not 0 < len(words) < 6 or len(words[-1]) < 3 or _NOT_A_NAME.search(name) or name.startswith("("):
+    if not 0 < len(words) < 6 or len(words[-1]) < 2 or _NOT_A_NAME.search(name) or name.startswith("("):
         return 0
     known = process.extractOne(
         words[-1], _surnames(), scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=82
     )
-    capitalised = 1 < len(words) < 5 and words[0][0].isupper() and words[-1][0].isupper()
+    capitalised = len(words) < 5 and words[0][0].isupper() and words[-1][0].isupper()
     return 2 * bool(known) + 1.5 * bool(_INITIALS.fullmatch(name)) + (caption.centre > 0.7) * (1 + 0.5 * capitalised)
 
 

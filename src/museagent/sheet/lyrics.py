@@ -2,8 +2,8 @@
 
 import re
 
-from museagent.sheet.detect import REGION_CELL, Detection
-from museagent.sheet.ocr import Box, Word, lines_of, read_line
+from museagent.sheet.detect import Detection
+from museagent.sheet.ocr import Box, Word, lines_of, mean_over, read_line
 from museagent.sheet.placing import Row, nearest_row
 from museagent.sheet.prepare import PreparedPage
 
@@ -30,8 +30,7 @@ def _is_sung(row: Row, line: list[Box], detection: Detection) -> bool:
     """Text under most of the notes that it spans, or on a voice's staff what looks at all like lyrics."""
     notes = list(row.events_near((line[0][0] + line[-1][2]) / 2, (line[-1][2] - line[0][0]) / 2 + 1))
     over_text = sum(any(box[0] - 1 < note.x < box[2] + 1 for box in line) for note in notes if note.heads)
-    cells = [[round(side / REGION_CELL) for side in box] for box in line]
-    looks = sum(detection.regions["lyrics"][top:bottom, left:right].mean() for left, top, right, bottom in cells)
+    looks = sum(mean_over(detection.regions["lyrics"], box) for box in line)
     alone = any(size == 1 and sum(row.written.parts[:at]) == row.index for at, size in enumerate(row.written.parts))
     if alone:
         return over_text > 0 and (looks > 0.2 * len(line) or (over_text > 4 and len(line) > 2))

@@ -2,6 +2,7 @@
 
 from museagent.sheet.detect import Detection, Symbol
 from museagent.sheet.ocr import mask_boxes
+from museagent.sheet.parts import arc_between
 from museagent.sheet.placing import Row, nearest_row
 from museagent.sheet.written import Direction, Stretch
 from museagent.vocabulary import ARTICULATIONS, DYNAMICS, GROUP_OF, ORNAMENTS
@@ -30,6 +31,7 @@ def attach_markings(rows: list[Row], detection: Detection) -> None:
             if right - left > 2.2:
                 row = nearest_row(rows, left, (top + bottom) / 2, lean=lean)
                 row.written.stretches.append(Stretch(kind, left, right, row.index))
+    _arcs(rows, detection)
     _octave_lines(rows, detection, marks)
     _voltas(rows, detection, marks)
 
@@ -57,6 +59,23 @@ def _attach_to_note(rows: list[Row], mark: Symbol) -> None:
                     other.tuplets[ratio] = min(other.tuplets.get(ratio, 9), 0.7)
     elif mark.kind not in event.marks:
         event.marks.append(mark.kind)
+
+
+def _arcs(rows: list[Row], detection: Detection) -> None:
+    for row in rows:
+        last: dict[int, Symbol] = {}
+        for event in (event for bar in row.written.bars for event in bar.events):
+            items = sorted(row.members[event], key=lambda item: -item.symbol.y)
+            for head, item in zip(event.heads, items, strict=False):
+                if head.staff == row.index:
+                    earlier = last.get(head.position)
+                    if earlier and 1.5 < item.symbol.x - earlier.x < 45 and _may_be_tied(earlier, item.symbol):
+                        head.arc = arc_between(detection, earlier, item.symbol)
+                    last[head.position] = item.symbol
+
+
+def _may_be_tied(first: Symbol, second: Symbol) -> bool:
+    return first.has("tie") + first.has("slur_start") + second.has("tied") + second.has("slur_end") > 0.1
 
 
 def _octave_lines(rows: list[Row], detection: Detection, marks: list[Symbol]) -> None:

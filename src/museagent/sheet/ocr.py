@@ -12,6 +12,7 @@ import numpy as np
 from museagent.sheet.detect import REGION_CELL
 from museagent.sheet.prepare import PreparedPage
 from museagent.sheet.sessions import session
+from museagent.vocabulary import STAFF_SPACE_PX
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 _HEIGHT_PX = 48  # the recogniser's
@@ -31,6 +32,31 @@ def mask_boxes(mask: np.ndarray, *, bridge: float = 0.0, threshold: float = 0.5)
         binary = cv2.morphologyEx(binary, cv2.MORPH_CLOSE, np.ones((1, int(bridge / REGION_CELL) | 1), np.uint8))
     stats = cv2.connectedComponentsWithStats(binary)[2][1:, :4] * REGION_CELL
     return [(left, top, left + width, top + height) for left, top, width, height in stats.tolist() if height > 0.5]
+
+
+def blots(page: PreparedPage) -> list[Box]:
+    """The patches of ink that could be letters. They give crisper boxes than the masks do."""
+    stats = cv2.connectedComponentsWithStats((page.ink > 70).view(np.uint8))[2][1:, :4] / STAFF_SPACE_PX
+    return [
+        (x, y, x + width, y + height)
+        for x, y, width, height in stats.tolist()
+        if 0.55 < height < 10 and width < 5 * height
+    ]
+
+
+def around(boxes: list[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def cells_of(box: Box) -> tuple[slice, slice]:
+    left, top, right, bottom = (max(round(side / REGION_CELL), 0) for side in box)
+    return slice(top, max(bottom, top + 1)), slice(left, max(right, left + 1))
+
+
+def mean_over(mask: np.ndarray, box: Box) -> float:
+    cells = mask[cells_of(box)]
+    return float(cells.mean()) if cells.size else 0
 
 
 def lines_of(boxes: list[Box], gap: float) -> list[list[Box]]:

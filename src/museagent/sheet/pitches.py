@@ -37,7 +37,7 @@ class Speller:
                 line = clef.middle_line + head.position
                 shift = next((o.number for o in octaves if o.staff == head.staff and o.left <= x <= o.right), 0)
                 in_key = key_alter(fifths[staff], STEPS[line % 7])
-                if head.accidental in (-2, 2) and head.accidental != 2 * in_key and head.place.confidence < 0.9:
+                if head.accidental in (-2, 2) and head.accidental * in_key <= 0 and head.place.confidence < 0.6:
                     head.accidental = None  # a double sign that the key gives no reason for is a fingering or a blot
                 if head.accidental is not None:
                     altered[staff, line] = head.accidental
@@ -64,8 +64,9 @@ class Speller:
         if not held:
             return
         first = max(held, key=lambda earlier: earlier.tie)
-        across_lines = opens_line and onset == 0  # old plates often leave out the second half of such a tie
-        if sqrt(first.tie * head.tied) > 0.12 or max(first.tie, head.tied) > (0.3 if across_lines else 0.6):
+        # The network often takes a tie for a slur; a curve between equal notes settles it. None crosses lines.
+        least = 0.03 if opens_line and onset == 0 else 0.003 if head.arc > 0.6 else 0.1 if head.arc > 0.25 else 0.5
+        if sqrt(first.tie * head.tied) > least:
             self.ties.add(first)
             self.tied.add(head)
             self.pitches[head] = self.pitches[first]

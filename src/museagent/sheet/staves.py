@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from museagent.sheet.detect import REGION_CELL, Detection, Symbol
+from museagent.sheet.parts import sample
 from museagent.vocabulary import GROUP_OF, MAX_POSITION
 
 _SHORTEST = 9.0
@@ -59,7 +60,7 @@ def find_staves(detection: Detection) -> list[Staff]:
             staves.append(piece)
     staves = sorted((s for s in staves if s.right - s.left > _SHORTEST), key=lambda staff: float(staff.ys.mean()))
     if staves and detection.symbols:
-        _assign(sorted(detection.symbols, key=lambda symbol: symbol.x), staves)
+        _assign(sorted(detection.symbols, key=lambda symbol: symbol.x), staves, detection.regions["ledger"])
     return [staff for staff in staves if any(s.kind != "staff_start" for s in staff.positions)]
 
 
@@ -108,7 +109,14 @@ def _ledger_step(symbols: list[Symbol], heights: np.ndarray) -> float:
     return float(max(np.arange(0.85, 1.4, 0.025), key=merit))
 
 
-def _assign(symbols: list[Symbol], staves: list[Staff]) -> None:
+def _has_ledger_lines(head: Symbol, staff: Staff, ledgers: np.ndarray) -> bool:
+    """The note of a metronome mark has none, and nor has a letter."""
+    middle = staff.y(head.x)
+    ys = np.linspace(middle + np.sign(head.y - middle) * 2.6, head.y, 12)
+    return bool(np.sort(sample(ledgers, np.array(head.x), ys))[-5:].mean() > 0.12)
+
+
+def _assign(symbols: list[Symbol], staves: list[Staff], ledgers: np.ndarray) -> None:
     """A head goes where the position that the network read agrees with the one that is measured."""
     xs, ys = np.array([(symbol.x, symbol.y) for symbol in symbols]).T
     measured = np.stack([2 * (np.interp(xs, s.xs, s.ys) - ys) / np.interp(xs, s.xs, s.spaces) for s in staves], 1)
@@ -126,7 +134,7 @@ def _assign(symbols: list[Symbol], staves: list[Staff]) -> None:
         reach = {"barline": 2.5, "start": 2.5, "mark": 30}.get(group, MAX_POSITION + 0.5)
         if height > reach or distances[nearest[which]] > 3:
             continue
-        if group == "head" and height > 9 and fit.max() < -7:  # far from any staff and on no ledger line
+        if group == "head" and height > 9 and not _has_ledger_lines(symbol, staff, ledgers):
             continue
         staff.symbols.append(symbol)
         if group != "mark":

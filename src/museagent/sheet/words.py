@@ -1,62 +1,63 @@
-"""Reads the page's text, and sorts it into headings, part names, bar numbers, directions and chord symbols."""
+"""Reads the page's text, and sorts it into headings, part names, bar numbers, directions."""
 
 import re
+from collections.abc import Iterator
 from fractions import Fraction
 
-import cv2
 import numpy as np
 
 from museagent.formats.words import words_mark
-from museagent.sheet.detect import REGION_CELL, Detection, Symbol
+from museagent.sheet.chord_names import attach_chord_names
+from museagent.sheet.detect import Detection, Symbol
 from museagent.sheet.lyrics import attach_lyrics
-from museagent.sheet.ocr import Box, Word, lines_of, mask_boxes, read_line
+from museagent.sheet.ocr import Box, Word, around, blots, cells_of, lines_of, mask_boxes, mean_over, read_line
 from museagent.sheet.placing import Row, nearest_row
 from museagent.sheet.prepare import PreparedPage
 from museagent.sheet.written import Caption, Direction
-from museagent.vocabulary import GROUP_OF, STAFF_SPACE_PX
+from museagent.vocabulary import GROUP_OF
 
 _BEATS = {4: "whole", 2: "half", 1: "quarter", 0.5: "eighth"}
-_CHORD = re.compile(r"[A-G][b#]?(maj|min|dim|aug|sus|add|[mMo°ø+\-b#()\d])*(/[A-G][b#]?)?")
 _SIGN = re.compile(r"([LPT][eadc]d|[tf]r[nmuw~]*)\W*")  # "Ped." and trills, as the recogniser spells them
+_IMPRINT = re.compile(r"\d{3}|.{40}|©|copyright|printed", re.IGNORECASE)  # under the last staff
 _MOST_LETTERS = 700  # of directions and headings on a page; prose around a music example would cost seconds
 
 
 def attach_words(rows: list[Row], detection: Detection, page: PreparedPage) -> None:
     regions = detection.regions
     text = regions["words"] + regions["lyrics"] + regions["chord_symbol"]
-    for box in _heading_letters(rows, detection, page):
-        left, top, right, bottom = (round(side / REGION_CELL) for side in box)
-        text[top:bottom, left:right] = 1
     signs = [s for s in detection.symbols if GROUP_OF[s.kind] in ("mark", "head") and s.confidence > 0.5]
+    notes = [s for row in rows for s in row.staff.symbols if s.kind == "head" and s.confidence > 0.7]
+    letters = _without(blots(page), notes + [s for s in signs if s.kind.startswith("finger") and s.confidence > 0.8])
+    taken = attach_chord_names(rows, letters, detection, page)
+    # Above the start of a piece any blot the size of a letter is one: titles come in types that no mask knows.
+    bands = list(_heading_bands(rows))
+    heading = [box for box in letters if box[0] > 0.4 and any(top < box[1] < box[3] < low for top, low in bands)]
+    for left, top, right, bottom in (box for box in letters if mean_over(text, box) > 0.35 and box[3] - box[1] < 4):
+        text[cells_of((left, top, right, bottom))] = 1
+    for left, top, right, bottom in heading + taken:
+        text[cells_of((left - 1, top - 0.7, right + 1, bottom + 0.7))] = 0
     floor = max(row.staff.ys.max() for row in rows) + 9
     boxes = [box for box in mask_boxes(text, threshold=0.4) if box[1] < floor and not _is_sign(box, signs)]
-    taken = attach_lyrics(rows, boxes, detection, page) + _chord_symbols(rows, detection, page)
-    letters = 0.0
-    for line in lines_of([box for box in boxes if not any(_overlap(box, other) for other in taken)], 1.7):
-        box = line[0][0], min(b[1] for b in line), max(b[2] for b in line), max(b[3] for b in line)
-        letters += 1.6 * (box[2] - box[0]) / (box[3] - box[1])
-        if box[2] - box[0] > 0.7 and box[3] - box[1] > 0.9 and letters < _MOST_LETTERS:
+    taken += attach_lyrics(rows, boxes, detection, page)
+    boxes += [box for box in map(around, lines_of(heading, 0.5)) if not _is_sign(box, signs)]
+    count = 0.0
+    for box in map(around, lines_of([box for box in boxes if not any(_overlap(box, other) for other in taken)], 1.7)):
+        count += 1.6 * (box[2] - box[0]) / (box[3] - box[1])
+        if box[2] - box[0] > 0.7 and box[3] - box[1] > 0.9 and count < _MOST_LETTERS:
             for word in read_line(page, [box]):
                 _place(rows, word, detection)
 
 
-def _heading_letters(rows: list[Row], detection: Detection, page: PreparedPage) -> list[Box]:
-    """Above the start of a piece, any blot the size of a letter is one: titles come in types that no mask knows."""
-    letters: list[Box] = []
-    heads = [symbol for row in rows for symbol in row.staff.of_group("head") if symbol.confidence > 0.7]
+def _without(boxes: list[Box], symbols: list[Symbol]) -> list[Box]:
+    xs, ys = np.array([(symbol.x, symbol.y) for symbol in symbols]).reshape(-1, 2).T
+    return [box for box in boxes if not ((box[0] < xs) & (xs < box[2]) & (box[1] < ys) & (ys < box[3])).any()]
+
+
+def _heading_bands(rows: list[Row]) -> Iterator[tuple[float, float]]:
     for row in rows:
-        if row.index or not row.written.bars[0].meter:
-            continue
-        bottom = row.staff.ys.min() - 2.5
-        top = max([0, bottom - 50, *(r.staff.ys.max() + 7 for r in rows if r.staff.ys.max() < bottom)])
-        band = page.ink[int(top * STAFF_SPACE_PX) : int(max(bottom, 0) * STAFF_SPACE_PX)] > 110
-        stats = cv2.connectedComponentsWithStats(band.view(np.uint8))[2][1:, :4] / STAFF_SPACE_PX if band.size else ()
-        for left, upper, width, height in stats:
-            box = left - 0.2, top + upper, left + width + 0.2, top + upper + height
-            musical = box[1] > bottom - 6 and any(_holds(box, head) for head in heads)
-            if 0.65 < height < 10 and width < 4 * height and box[3] < bottom - 0.3 and left > 0.2 and not musical:
-                letters.append(box)
-    return letters
+        if row.index == 0 and row.written.bars[0].meter:
+            bottom = row.staff.ys.min() - 6
+            yield max([0, bottom - 50, *(r.staff.ys.max() + 7 for r in rows if r.staff.ys.max() < bottom)]), bottom
 
 
 def _holds(box: Box, symbol: Symbol) -> bool:
@@ -67,18 +68,6 @@ def _is_sign(box: Box, signs: list[Symbol]) -> bool:
     """Dynamics, "Ped." and "tr" are letters too, but have been read already."""
     small = box[2] - box[0] < 5 and box[3] - box[1] < 3
     return small and any(_holds(box, sign) for sign in signs if not sign.kind.startswith(("metronome", "finger")))
-
-
-def _chord_symbols(rows: list[Row], detection: Detection, page: PreparedPage) -> list[Box]:
-    taken = []
-    for box in mask_boxes(detection.regions["chord_symbol"], bridge=0.8):
-        row = nearest_row(rows, box[0], box[3], lean=3)
-        for word in read_line(page, [box]) if 1 < row.staff.y(box[0]) - box[3] < 9 else ():
-            name = word.text.replace(" ", "").replace("♭", "b").replace("♯", "#")
-            if _CHORD.fullmatch(name):
-                row.bar_at(box[0] + 1).directions.append(Direction("chord", box[0] + 1, row.index, name))
-                taken.append(box)
-    return taken
 
 
 def _overlap(first: Box, second: Box) -> bool:
@@ -96,15 +85,19 @@ def _place(rows: list[Row], word: Word, detection: Detection) -> None:
     elif right < written.left + 1 and abs(height) < 8:
         if len(re.findall(r"[^\W\d]", word.text)) > 2:
             written.names[row.index] = word.text.strip(" .")
+    elif following is None and height < -5 and _IMPRINT.search(word.text):
+        return
+    elif (text := _with_metronome(word, detection, rows)) != word.text and "=" in text and following:
+        following.bar_at(left + 1.5).directions.append(Direction("words", left + 1, 0, text))
     elif following and _is_heading(word, row, following):
         span = following.written.right - following.written.left
         following.written.heading.append(
-            Caption(word.text, ((left + right) / 2 - following.written.left) / span, bottom - top)
+            Caption(word.text, ((left + right) / 2 - following.written.left) / span, bottom - top, bottom)
         )
     elif _SIGN.fullmatch(word.text):
         if height < 0 and word.text[0].isupper():
             row.bar_at(left + 1.5).directions.append(Direction("pedal", (left + right) / 2, row.index))
-    elif abs(height) < 14 and re.search(r"[^\W\d]{3}|\w\. ?\w|=", text := _with_metronome(word, detection)):
+    elif abs(height) < 14 and re.search(r"[^\W\d]{3}|\w\. ?\w|=", text):
         row.bar_at(left + 1.5).directions.append(Direction("words", left + 1, row.index, text, height > 0))
 
 
@@ -125,17 +118,19 @@ def _is_heading(word: Word, nearest: Row, following: Row) -> bool:
     )
 
 
-def _with_metronome(word: Word, detection: Detection) -> str:
+def _with_metronome(word: Word, detection: Detection, rows: list[Row]) -> str:
     """The recogniser makes nonsense of the note before "=", so the network's reading of it is put in."""
     left, top, right, bottom = word.box
     beats = [
         symbol
         for symbol in detection.symbols
-        if symbol.kind in ("metronome", "head") and left - 4 < symbol.x < right and top - 1 < symbol.y < bottom + 1
+        if symbol.kind in ("metronome", "head") and left - 5 < symbol.x < right and top - 1 < symbol.y < bottom + 1
     ]
-    found = re.search(r"(?:[(\[][^=]{0,8}|\S{0,2}\s?)[=:]\s*(\d{2,3})\W*", word.text)
+    found = re.search(r"(?:[(\[][^=]{0,8}|\S{0,2}\s?)[=:-]\s*(\d ?\d ?\d?)\W*", word.text)
     if not found or not beats:
         return (word.text[: found.start()] if found else word.text).rstrip("([ ")
     note = max(beats, key=lambda symbol: symbol.confidence)
+    for event in (e for row in rows for e, items in row.members.items() if items[0].symbol is note):
+        event.absent_cost, event.grace_cost, event.counted_cost = 0, 9, 9  # it was taken for a note of the music
     beat = _BEATS.get(note.best("value_up"), "quarter") + "." * bool(note.best("dots_up"))
-    return f"{word.text[: found.start()]} {beat} = {found[1]}".strip()
+    return f"{word.text[: found.start()]} {beat} = {found[1].replace(' ', '')}".strip()

@@ -19,6 +19,7 @@ class WrittenHead:
     tied: float
     place: Place
     fingering: str | None = None
+    arc: float = 0.0  # how clearly a curve joins it to the last head on its line or space
 
 
 @dataclass(eq=False, slots=True)
@@ -102,6 +103,7 @@ class Caption:
     text: str
     centre: float  # as a share of the width of the music
     height: float
+    bottom: float = 0.0
 
 
 @dataclass(eq=False, slots=True)

@@ -94,8 +94,10 @@ class Lettering:
 
     def _shape(self, name: str) -> Outline:
         if name not in self._shapes:
-            cut = self._cut(name)
+            cut = self._cut("noteheadHalf" if name == "noteheadWhole" and self._rng.random() < 0.25 else name)
             outline = self._oval() if name == "noteheadBlack" and self._rng.random() < 0.4 else cut.outline
+            if name == "noteheadHalf" and self._rng.random() < 0.3:
+                outline = self._ring()
             if cut.usual and not name.startswith(("wiggle", "brace")):
                 outline = self._fitted(name, outline)
             self._shapes[name] = self._reshaped(name, outline, 1.8 if self.by_hand else self._reshaping)
@@ -115,6 +117,12 @@ class Lettering:
         angle, height = self._rng.uniform(0.1, 0.9), self._rng.uniform(0.35, 0.5)
         turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         return [np.stack([0.63 * np.cos(_TURN), height * np.sin(_TURN)], 1) @ turn + (0.59, 0)]
+
+    def _ring(self) -> Outline:
+        """A half note's head as old punches had it: thin all round, and slanting."""
+        outer = self._oval()[0]
+        centre = outer.mean(0)
+        return [outer, (outer - centre) * (self._rng.uniform(0.7, 0.88), self._rng.uniform(0.55, 0.78)) + centre]
 
     def _fitted(self, name: str, outline: Outline) -> Outline:
         """Moved to where the reference font has the glyph, since fonts disagree on origins, and near its size."""

@@ -41,8 +41,9 @@ class Pen:
         self._rng, self._noise = rng, np.random.default_rng(rng.getrandbits(32))
         self._width, self._haste = rng.uniform(0.16, 0.3), rng.uniform(0.4, 1.3)
         self._beam = self._width if rng.random() < 0.75 else rng.uniform(0.3, 0.5)
-        self._head = rng.choice((rng.uniform(0.18, 0.3), rng.uniform(0.28, 0.48), rng.uniform(0.3, 0.48)))
+        self._head = rng.choice((rng.uniform(0.14, 0.25), rng.uniform(0.2, 0.35), rng.uniform(0.3, 0.48)))
         self._slant, self._lean = rng.uniform(0.35, 1.0), rng.gauss(-0.04, 0.07)
+        self._lift = rng.choice((0, 0, 0.5, 1))  # of the pen, between a head and its stem
         self._signs = {
             name: [stroke * (rng.uniform(0.85, 1.15), rng.uniform(0.8, 1.15)) for stroke in rng.choice(manners)]
             for name, manners in _manners().items()
@@ -76,6 +77,7 @@ class Pen:
         if np.hypot(*(ends[1] - ends[0])) > 0.6:
             ends = ends + self._slip(_SLIPS.get(role, 0.1), 2) * (0.7, 1)
         if role == "stem":
+            ends[0, 1] += np.sign(ends[1, 1] - ends[0, 1]) * self._lift * self._rng.random()
             ends[1, 0] += 0.5 * self._lean * (ends[1, 1] - ends[0, 1])
         bowed = np.array([ends[0], ends.mean(0) + self._slip(0.06, 1)[0], ends[1]])
         return Stroke((_smoothing(3) @ bowed).tolist(), width)

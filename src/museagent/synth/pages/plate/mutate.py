@@ -42,8 +42,12 @@ def mutate(sketch: Sketch, style: Style, rng: Random) -> None:
         for event in measure.events:
             if not event.beam and event.value <= 1 and rng.random() < style.false_values / 2:
                 _rewrite_values([event], rng)
+            elif event.heads and event.value >= 1 and not event.grace_order and rng.random() < style.false_values / 3:
+                value = rng.choice((2, 2, 4))
+                event.value, event.stretch = value, event.stretch * event.value / value
             if not event.dots and not event.fills_bar and rng.random() < style.false_dots * min(2 * event.value, 1):
-                event.dots, event.stretch = 1, event.stretch / 1.5
+                event.dots = 1 if rng.random() < 0.8 else 2
+                event.stretch /= 2 - 0.5**event.dots
 
 
 def _add_second(event: Event) -> None:
@@ -135,7 +139,7 @@ def _graces(main: Event, rng: Random) -> list[Event]:
 
 def _turn_stems(group: list[Event], style: Style, rng: Random) -> None:
     if len({head.staff for event in group for head in event.heads}) > 1:
-        if rng.random() < 0.2:
+        if rng.random() < 0.35:
             up = rng.random() < 0.5
             for event in group:
                 event.up = up

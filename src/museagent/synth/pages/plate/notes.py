@@ -115,7 +115,7 @@ def _head(system: System, event: Event, head: Head, origin: float, column: Colum
 def _dots(system: System, event: Event, y: float) -> None:
     for index in range(event.dots):
         radius = system.style.dot * scale_of(event, system.style)
-        system.dot(event.dot_dx + 0.65 * index, y + system.rng.gauss(0, 0.05), radius)
+        system.dot(event.dot_dx + (2 * system.style.dot + 0.22) * index, y + system.rng.gauss(0, 0.05), radius)
 
 
 def _rest(system: System, event: Event) -> Symbol:

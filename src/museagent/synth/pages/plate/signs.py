@@ -89,7 +89,7 @@ def barline_width(kind: str) -> float:
 def draw_barline(system: System, kind: str, left: float, parts: list[int]) -> None:
     style, middles = system.style, system.middles
     strokes = system.rng.choice(_BARLINES[kind])
-    gap = system.rng.uniform(0.85, 1.1) * barline_width(kind) / max(len(strokes) - 1, 1)
+    gap = system.rng.uniform(0.8, 1.25) * barline_width(kind) / max(len(strokes) - 1, 1)
     xs = [left + index * gap for index in range(len(strokes))]
     lines = [x for x, stroke in zip(xs, strokes, strict=True) if stroke != ":"]
     ends = {len(middles) - 1} if style.barlines_across_parts else _part_ends(parts)
@@ -102,7 +102,11 @@ def draw_barline(system: System, kind: str, left: float, parts: list[int]) -> No
                 for dy in dots:
                     system.dot(x, y + dy, style.dot + 0.03)
             else:
-                system.add(Stroke([(x, y - 2), (x, bottom)], style.barline if stroke == "|" else 0.47, "barline"))
+                system.add(
+                    Stroke(
+                        [(x, y - 2), (x, bottom)], style.barline if stroke == "|" else style.thick_barline, "barline"
+                    )
+                )
         above, below = "line" if staff and through[staff - 1] else None, "line" if through[staff] else None
         system.label(kind, (lines[0] + lines[-1]) / 2, y, link_above=above, link_below=below)
 

@@ -26,7 +26,7 @@ def scale_of(event: Event, style: Style) -> float:
 
 
 def head_width(event: Event, style: Style) -> float:
-    return style.head_width * scale_of(event, style) * (1.38 if event.value >= 4 else 1)
+    return style.head_width * scale_of(event, style) * (style.whole_width if event.value >= 4 else 1)
 
 
 def arrange(measure: Measure, style: Style, rng: Random) -> list[Column]:

@@ -19,11 +19,13 @@ class Style:
         self.ledger_overhang = uniform(0.08, 0.48)
         self.ledger_step = rng.choice((1, uniform(0.94, 1.15), uniform(1.05, 1.35)))
         self.barline = uniform(0.09, 0.28)
+        self.thick_barline = uniform(0.4, 0.85)
         self.barlines_through = rng.random() < 0.9
         self.barlines_across_parts = rng.random() < 0.25
         self.opens_with_line = rng.random() < 0.93
 
         self.head_width = uniform(1.05, 1.52)
+        self.whole_width = uniform(1, 1.45)  # times the other heads'
         self.small = uniform(0.55, 0.78)
         self.stem = uniform(0.07, 0.17)
         self.stem_length = uniform(2.7, 3.7)
@@ -76,9 +78,10 @@ class Style:
         self.fingers_beside = sometimes(0.4, 0.6)
         self.seconds = sometimes(0.3, 0.5)
 
-        self.by_hand = rng.random() < 0.13
+        self.by_hand = rng.random() < 0.16
         if self.by_hand:
-            self.head_width, self.small = uniform(0.7, 1.2), uniform(0.55, 0.7)
+            self.head_width, self.small = uniform(0.65, 1.15), uniform(0.5, 0.65)
+            self.dot = uniform(0.12, 0.2)
             self.stem_length, self.beamed_stem = uniform(2, 3.5), uniform(1.8, 3)
             self.beam, self.beam_step, self.beam_slope = 0.3, uniform(0.55, 0.9), uniform(0.4, 0.9)
             self.ledger_overhang, self.ledger_step = uniform(0.25, 0.6), uniform(0.8, 1.15)
