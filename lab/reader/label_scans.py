@@ -20,7 +20,7 @@ from museagent.sheet.detect import Detection, Symbol, detect
 from museagent.sheet.layout import lay_out
 from museagent.sheet.markings import attach_markings
 from museagent.sheet.page import find_rows
-from museagent.sheet.parts import weigh_accidentals, weigh_dots
+from museagent.sheet.parts import take_second_opinions
 from museagent.sheet.placing import Row
 from museagent.sheet.prepare import PreparedPage, UnreadablePageError, prepare
 from museagent.sheet.sources import open_pages
@@ -99,8 +99,7 @@ def _label_rhythm(bar: TimedBar, row: Row, labels: dict[Symbol, drawing.Symbol])
 def label_page(grey: np.ndarray) -> dict[str, np.ndarray]:
     page = prepare(grey)
     detection = _two_looks(page)
-    weigh_accidentals(detection)
-    weigh_dots(detection)
+    take_second_opinions(detection, page.ink)
     rows = find_rows(page, find_staves(detection))
     attach_markings(rows, detection)
     lines = lay_out(list(dict.fromkeys(row.written for row in rows)))[1]

@@ -133,3 +133,43 @@ def test_a_book_is_split_at_a_final_barline_and_a_new_meter():
 )
 def test_title_and_composer(lines, title, composer):
     assert read_heading([Caption(*line) for line in lines])[:2] == (title, composer)
+
+
+def beamed(count, value, start=5):
+    events = [note(start + 2 * index, value) for index in range(count)]
+    for index, event in enumerate(events):
+        event.beam = "begin" if index == 0 else "end" if index == count - 1 else "continue"
+    return events
+
+
+def linked(events):
+    for index, event in enumerate(events):
+        if event.beam in ("continue", "end"):
+            event.beamed[index - 1] = event.follows[index - 1] = 0.99
+    return bar(*events)
+
+
+def test_seven_notes_under_a_beam_may_be_an_unmarked_septuplet():
+    score = combine([system(quarters(2), linked([*beamed(7, 0.25), note(22, 1)]), quarters(2), meter=Meter(2, 4))])
+    assert rhythm(score, 1) == [(Fraction(index, 7), Fraction(1, 7)) for index in range(7)] + [(1, 1)]
+
+
+@pytest.mark.parametrize(("arc", "tied"), [(0.9, True), (0.0, False)])
+def test_a_faint_tie_is_believed_where_a_curve_joins_the_notes(arc, tied):
+    first, second = note(5, 1, tie=0.05), note(10, 1, tied=0.05)
+    second.heads[0].arc = arc
+    score = combine([system(bar(first, second), meter=Meter(2, 4))])
+    assert score.bars[0].chords[0].notes[0].tie == tied
+
+
+def test_a_head_that_may_have_been_overlooked_makes_its_bar_doubtful():
+    middle = quarters(2)
+    middle.clarity = 0.6
+    score = combine([system(quarters(2), middle, quarters(2), meter=Meter(2, 4))])
+    assert [b.doubts for b in score.bars] == [(), ("a note or accidental is hard to read",), ()]
+
+
+def test_a_title_may_take_two_lines_and_a_name_be_widely_spaced():
+    lines = [Caption("Variations on a Theme", 0.5, 3, 10), Caption("of the Sea", 0.5, 2.8, 14)]
+    lines += [Caption("for four hands", 0.5, 1.5, 18), Caption("W. A. MO ZART.", 0.5, 2, 24)]
+    assert read_heading(lines) == ("Variations on a Theme of the Sea", "W. A. MOZART", ("for four hands",))

@@ -46,7 +46,7 @@ def combine(systems: list[WrittenSystem]) -> Score:
         length = length_of(timed, index)
         anchor = Anchors(len(bars), bar.line, bar.written, length, maker.make(bar, voiced[index], len(bars), length))
         changed = [s for s, found in keys.items() if not index or found[index] != found[index - 1]]
-        confidence, doubts = judge(timed, index)
+        confidence, doubts = judge(timed, index, [chord for _, chord in anchor.chords])
         opens_line = bar.written is bar.line.system.bars[0]
         if opens_line and bar.line.system.number:
             printed[len(bars)] = bar.line.system.number

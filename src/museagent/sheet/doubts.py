@@ -1,13 +1,14 @@
 """How far a bar's reading can be trusted, and why not."""
 
 from fractions import Fraction
-from math import exp, prod
+from itertools import combinations
+from math import exp, prod, sqrt
 
+from museagent.score import Chord
 from museagent.sheet.rhythm import PLAIN, TICKS
 from museagent.sheet.timing import TimedBar
 
-_FORCED = 4.0  # a rhythm's cost from which it is more often wrong than not
-_UNCLEAR = 0.55  # likewise, the confidence in all of a bar's heads
+_DOUBTFUL = 0.66  # under this confidence, about half the bars are wrong
 
 
 def length_of(bars: list[TimedBar], index: int) -> Fraction:
@@ -19,25 +20,35 @@ def length_of(bars: list[TimedBar], index: int) -> Fraction:
     return length or Fraction(4)
 
 
-def judge(bars: list[TimedBar], index: int) -> tuple[float, tuple[str, ...]]:
+def judge(bars: list[TimedBar], index: int, chords: list[Chord]) -> tuple[float, tuple[str, ...]]:
     """A confidence from 0 to 1, and the reasons for doubt."""
     bar = bars[index]
     length = Fraction(bar.rhythm.length, TICKS)
     counted = [event for event, step in zip(bar.events, bar.rhythm.steps, strict=True) if step.ticks]
     clarity = prod(min(head.place.confidence / 0.97, 1) for event in counted for head in event.heads)
+    clarity *= bar.written.clarity * (0.7 if _clashes(chords) else 1)
     in_tuplets = sum(step.ratio != PLAIN for step in bar.rhythm.steps)
     usual = 0.05 * len(counted) + 0.3 * in_tuplets + 1.5 * _is_partial(bars, index)
-    strain = max(bar.rhythm.cost - usual, 0)
+    ease = exp(-0.15 * max(bar.rhythm.cost - usual, 0))
     doubts = []
     if bar.meter and not bar.is_full and not _is_partial(bars, index):
         doubts.append(f"its notes add up to {length} quarter notes, not the {bar.meter.length} of {bar.meter}")
-    elif strain > _FORCED:
+    elif clarity * ease < _DOUBTFUL and ease < sqrt(_DOUBTFUL):
         doubts.append("its rhythm or voices are unclear")
-    if clarity < _UNCLEAR:
+    if clarity * ease < _DOUBTFUL and clarity < sqrt(_DOUBTFUL):
         doubts.append("a note or accidental is hard to read")
     if not (counted or bar.silent or bar.written.multi_rest or bar.written.repeats_last):
         doubts.append("nothing could be read in it")
-    return min(clarity * exp(-0.15 * strain), 0.5 if doubts else 1), tuple(doubts)
+    return min(clarity * ease, _DOUBTFUL if doubts else 1), tuple(doubts)
+
+
+def _clashes(chords: list[Chord]) -> bool:
+    """Whether a note sounds with its own sharp or flat, which is more often a misreading than the composer's wish."""
+    notes = [(chord, note.pitch) for chord in chords if chord.duration for note in chord.notes]
+    return any(
+        ours.step == theirs.step and ours.alter != theirs.alter and first.onset == second.onset
+        for (first, ours), (second, theirs) in combinations(notes, 2)
+    )
 
 
 def _is_partial(bars: list[TimedBar], index: int) -> bool:

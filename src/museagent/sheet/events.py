@@ -51,6 +51,16 @@ def gather_events(
     return events
 
 
+def clarity_of(found: list[Located], events: list[tuple[Event, list[Located]]]) -> float:
+    """The probability that no head was wrongly left out of a chord, and that none has a stem too many or too few."""
+    stems = Counter(item for _, members in events for item in members)
+    clarity = 1.0
+    for item in (item for item in found if item.symbol.kind == "head"):
+        both = min(item.symbol.has("value_up"), item.symbol.has("value_down")) * item.symbol.confidence
+        clarity *= (1 - item.symbol.confidence, 1 - both, both)[stems[item]]
+    return clarity
+
+
 def _ways(item: Located, heads: list[Located]) -> list[str]:
     """Which stems a head has. Where it is unsure, the heads of its chord decide."""
     odds = {way: item.symbol.has(f"value_{way}") for way in ("up", "down")}

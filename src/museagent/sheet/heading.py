@@ -40,7 +40,12 @@ def _wraps_with(line: Caption, title: Caption) -> bool:
 
 
 def _name(text: str) -> str:
-    return _CREDIT.sub("", _CATALOGUE.sub("", text)).strip(" .,")
+    name = _CREDIT.sub("", _CATALOGUE.sub("", text)).strip(" .,")
+    words = name.split()
+    for start in range(len(words) - 1):  # widely spaced capitals are read with gaps in them
+        if (surname := "".join(words[start:])).title() in _surnames():
+            return " ".join([*words[:start], surname])
+    return name
 
 
 def _name_likeness(caption: Caption) -> float:

@@ -86,7 +86,7 @@ def _octave_lines(rows: list[Row], detection: Detection, marks: list[Symbol]) ->
         row = nearest_row(rows, left, y, lean=-3 if octaves < 0 else 3)
         if octaves == 1 and y > row.staff.y(left):
             octaves = -1
-        if signs or (right - left > 3 and left < row.written.bars[0].right):
+        if (signs and right - left > 1.5) or (right - left > 3 and left < row.written.bars[0].right):
             row.written.stretches.append(
                 Stretch("octave", (signs[0].x if signs else left) - 1.4, right + 0.5, row.index, octaves)
             )

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from museagent.score import Clef, Meter, Place
 from museagent.sheet.detect import Symbol
-from museagent.sheet.events import Located, gather_events
+from museagent.sheet.events import Located, clarity_of, gather_events
 from museagent.sheet.staves import Staff
 from museagent.sheet.systems import Barline, System, find_barlines
 from museagent.sheet.written import Event, WrittenBar, WrittenClef, WrittenSystem
@@ -36,7 +36,8 @@ def divide(system: System, locate: Locate) -> tuple[WrittenSystem, Members]:
             bar.opens = bar.opens if bar.opens.startswith("repeat") else waiting.opens
         has_signs = bar.clefs or bar.keys or bar.meter
         has_music = bar.multi_rest or bar.repeats_last or any(event.absent_cost > 0.7 for event in bar.events)
-        if has_music or (not has_signs and bar.closes and bar.right - bar.left > 7):
+        announces = bool(bar.meter or bar.keys) and not bar.closes and bar.right - bar.left < 6
+        if (has_music and not announces) or (not has_signs and bar.closes and bar.right - bar.left > 7):
             written.bars.append(bar)
             waiting = None
         else:
@@ -73,6 +74,7 @@ def _bar(system: System, opening: Barline, closing: Barline, locate: Locate, mem
     events = gather_events(found, place_of)
     bar.events = [event for event, _ in events]
     members.update(events)
+    bar.clarity = clarity_of(found, events)
     first_note = min((item.x for item in found if item.symbol.confidence > 0.6), default=right)
     meters: Counter[Meter] = Counter()
     for index, (staff, symbols) in enumerate(zip(system.staves, signs, strict=True)):

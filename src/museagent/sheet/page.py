@@ -6,7 +6,7 @@ from museagent.score import Place
 from museagent.sheet.detect import detect
 from museagent.sheet.markings import attach_markings
 from museagent.sheet.measures import divide
-from museagent.sheet.parts import weigh_accidentals, weigh_dots
+from museagent.sheet.parts import take_second_opinions
 from museagent.sheet.placing import Row
 from museagent.sheet.prepare import PreparedPage, UnreadablePageError, prepare
 from museagent.sheet.staves import Staff, find_staves
@@ -26,8 +26,7 @@ def read_page(grey: np.ndarray, *, page: int, file: int = 0) -> list[WrittenSyst
         turned_staves = find_staves(turned_detection)
         if _with_clef(turned_staves) > _with_clef(staves):
             prepared, detection, staves = turned, turned_detection, turned_staves
-    weigh_accidentals(detection)
-    weigh_dots(detection)
+    take_second_opinions(detection, prepared.ink)
     rows = find_rows(prepared, staves, page=page, file=file)
     attach_markings(rows, detection)
     attach_words(rows, detection, prepared)

@@ -1,11 +1,11 @@
-"""Second opinions from the masks of accidentals, dots and curves, which do not depend on how near their note is."""
+"""Second opinions from the masks of accidentals, dots, beams and curves, however far these are from their notes."""
 
 import cv2
 import numpy as np
 from scipy.ndimage import map_coordinates
 
 from museagent.sheet.detect import REGION_CELL, Detection, Symbol
-from museagent.vocabulary import ATTRIBUTES
+from museagent.vocabulary import ATTRIBUTES, GROUP_OF, STAFF_SPACE_PX
 
 _ALTERS = {"sharp": 1, "flat": -1, "natural": 0}
 _ALONG = np.linspace(0.12, 0.88, 9)
@@ -25,12 +25,20 @@ def _spots(mask: np.ndarray) -> list[tuple[float, float, float]]:
     return list(zip(xs.tolist(), ys.tolist(), np.minimum(mass / 3.5, 1).tolist(), strict=True))
 
 
-def weigh_accidentals(detection: Detection) -> None:
+def take_second_opinions(detection: Detection, ink: np.ndarray) -> None:
+    """Changes the symbols' odds in place."""
+    if heads := [s for s in detection.symbols if s.kind == "head" and s.confidence > 0.45]:
+        _weigh_accidentals(detection, heads)
+        _weigh_dots(detection, heads)
+        _weigh_stems(detection, heads, ink)
+    _weigh_repeats(detection)
+    for sign in (s for s in detection.symbols if s.kind in ("time_common", "time_cut")):
+        sign.kind = "time_cut" if _is_struck_through(sign, ink) else "time_common"
+
+
+def _weigh_accidentals(detection: Detection, heads: list[Symbol]) -> None:
     """Gives each accidental that is seen to the nearest head on its level."""
-    heads = [s for s in detection.symbols if s.kind == "head" and s.confidence > 0.45]
     signs = [s for s in detection.symbols if s.kind.startswith("key_") and s.confidence > 0.5]
-    if not heads:
-        return
     places = np.array([(s.x, s.y) for s in heads])
     for name, alter in _ALTERS.items():
         index = ATTRIBUTES["accidental"].index(alter)
@@ -46,11 +54,8 @@ def weigh_accidentals(detection: Detection) -> None:
                     odds[index] += gain
 
 
-def weigh_dots(detection: Detection) -> None:
+def _weigh_dots(detection: Detection, heads: list[Symbol]) -> None:
     """A dot just after a head, on its level or the space beside it, makes a dotted value likelier."""
-    heads = [s for s in detection.symbols if s.kind == "head"]
-    if not heads:
-        return
     places = np.array([(s.x, s.y) for s in heads])
     for x, y, strength in _spots(detection.regions["dot"]):
         double = sample(detection.regions["dot"], x + np.array([-0.45, 0.45]), np.array(y)).min() > 0.5
@@ -65,6 +70,58 @@ def weigh_dots(detection: Detection) -> None:
                 odds[1] += gain
                 if double:
                     odds[1:3] = np.array([0.3, 0.7]) * odds[1:3].sum()
+
+
+def _weigh_repeats(detection: Detection) -> None:
+    """On old plates a repeat's strokes run together, and its dots are the surer sign."""
+    for line in detection.symbols:
+        if GROUP_OF[line.kind] == "barline" and line.kind != "single":
+            sides = []
+            for side, kind in ((-1, "repeat_end"), (1, "repeat_start")):
+                xs = line.x + side * np.linspace(0.7, 2, 7)
+                dots = sample(detection.regions["dot"], xs, line.y + np.array([[-0.5], [0.5]])).min(0).max()
+                sides.append(dots > (0.03 if line.kind in (kind, "repeat_both") else 0.35))
+            plain = "final" if line.kind.startswith("repeat") else line.kind
+            line.kind = (plain, "repeat_start", "repeat_end", "repeat_both")[2 * sides[0] + sides[1]]
+
+
+def _weigh_stems(detection: Detection, heads: list[Symbol], ink: np.ndarray) -> None:
+    """A stem that runs from a head into a beam has that beam's value, however long it is and whatever the head."""
+    places = np.array([(s.x, s.y) for s in heads])
+    for way, side in (("up", -1), ("down", 1)):
+        beamed = np.array([head.has(f"value_{way}") * head.has(f"beam_{way}") for head in heads])
+        for index in np.flatnonzero(beamed < 0.5):
+            head = heads[index]
+            x = head.x - 0.6 * side
+            tip = _stem_tip(ink, x, head.y, side)
+            aside, along = ((places - (x, head.y)) * (1, side)).T
+            passed = (abs(aside) < 1) & (along > 0.25) & (along < abs(tip - head.y) + 0.5)
+            if abs(tip - head.y) < 2.2 or passed.any():
+                continue
+            ends = sample(detection.regions["beam"], x + np.array([[-0.9], [0.9]]), tip + np.linspace(-0.8, 0.8, 5))
+            toward = 2 * int(ends.max(1).argmax()) - 1
+            mates = (beamed > 0.8) & (toward * aside > 0.8) & (abs(aside) < 7) & (along < abs(tip - head.y))
+            if ends.max() > 0.7 and mates.any():
+                mate = heads[np.where(mates, abs(aside) + 0.2 * abs(places[:, 1] - tip), np.inf).argmin()]
+                head.odds(f"value_{way}")[:] = 0.2 * head.odds(f"value_{way}") + 0.8 * mate.odds(f"value_{way}")
+                head.odds(f"beam_{way}")[:] = (
+                    (0, 0, 1, 0) if ends.max(1).min() > 0.7 else (0, toward > 0, 0, toward < 0)
+                )
+                head.relations[mate] = mate.relations[head] = [0, 0, 0.9, 0.9]
+
+
+def _is_struck_through(sign: Symbol, ink: np.ndarray) -> bool:
+    """Old plates give the C of common time a straight back, but only cut time's stroke stands out at both ends."""
+    xs, ys = sign.x + np.linspace(-0.6, 0.6, 13), sign.y + np.array([[-1.3], [1.3]])
+    inked = map_coordinates(ink, np.array(np.broadcast_arrays(ys, xs)) * STAFF_SPACE_PX - 0.5, order=1)
+    return bool(inked.max(1).min() > 70)
+
+
+def _stem_tip(ink: np.ndarray, x: float, y: float, side: int) -> float:
+    column, row = round(x * STAFF_SPACE_PX), round(y * STAFF_SPACE_PX)
+    strip = ink[row + 4 * side :: side, max(column - 3, 0) : column + 3][:250]
+    bare = np.flatnonzero(strip.max(1, initial=0) < 70)
+    return y + side * (4 + (bare[0] if len(bare) else 0)) / STAFF_SPACE_PX
 
 
 def arc_between(detection: Detection, first: Symbol, second: Symbol) -> float:

@@ -11,7 +11,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from museagent.score import Meter
-from museagent.score.notes import dotted
+from museagent.sheet.beam_groups import beam_groups, in_threes, odd_tuplets
 from museagent.sheet.events import cost_of
 from museagent.sheet.written import Event
 
@@ -82,7 +82,9 @@ class RhythmSearch:
 
     def __init__(self, events: list[Event]) -> None:
         self._events = events
-        self._options = [_options(event) for event in events]
+        self._groups = beam_groups(events)
+        suggested = odd_tuplets(events, self._groups)
+        self._options = [_options(event, suggested.get(index)) for index, event in enumerate(events)]
         self._links = [_links(events, index) for index in range(len(events))]
 
     def solve(self, meter: Meter | None, *, short_cost: float = 6.0, triplets: float = 0.0) -> Rhythm:
@@ -94,7 +96,7 @@ class RhythmSearch:
         best = Rhythm((), float("inf"), 0)
         length = int(meter.length * TICKS) if meter else None
         compound = meter is not None and (meter.is_compound or (meter.beats, meter.unit) == (3, 8))
-        threes = _in_threes(self._events, Fraction(12, meter.unit) if meter and compound else None)
+        threes = in_threes(self._events, self._groups, Fraction(12, meter.unit) if meter and compound else None)
         triplets *= bool(threes) or not compound
         assumptions = [False, True][:: -1 if triplets > 0.7 else 1] if length and threes else [False]
         for (width, margin), assumed in product(_EFFORTS if length else _EFFORTS[:1], assumptions):
@@ -163,38 +165,21 @@ class RhythmSearch:
         return list(kept.values())
 
 
-def _options(event: Event) -> list[_Option]:
+def _options(event: Event, suggested: tuple[int, int] | None) -> list[_Option]:
     options = []
+    ratios = event.tuplets | ({suggested: min(event.tuplets.get(suggested, 9), 3)} if suggested else {})
     for value, dots, cost in event.values:
         plain = value.numerator * TICKS // value.denominator
-        for (actual, normal), ratio_cost in event.tuplets.items():
+        for (actual, normal), ratio_cost in ratios.items():
             ticks, rest = divmod(plain * (2 ** (dots + 1) - 1) * normal, 2**dots * actual)
-            if not rest and (ratio_cost < 2 or actual == 1 or (actual == 3 and plain <= TICKS)):
+            if not rest and (
+                ratio_cost < 2 or (actual, normal) in (PLAIN, suggested) or (actual == 3 and plain <= TICKS)
+            ):
                 grid = min(plain * normal // actual, TICKS // 2)
                 options.append(
                     _Option(cost + event.counted_cost, ratio_cost, ticks, value, dots, (actual, normal), grid)
                 )
     return options
-
-
-def _in_threes(events: list[Event], dotted_beat: Fraction | None) -> set[int]:
-    """The events under beams that hold three, or six, or twelve of some value, other than a compound meter's beat."""
-    groups: list[list[int]] = []
-    for index, event in enumerate(events):
-        if event.beam and event.grace_cost > 0.7:
-            going = [group for group in groups if events[group[-1]].beam != "end" and event.beam != "begin"]
-            own = max(going, key=lambda group: event.beamed.get(group[-1], 0), default=None)
-            if own and event.beamed.get(own[-1], 0) > 0.3:
-                own.append(index)
-            else:
-                groups.append([index])
-    lengths = [sum(dotted(*events[index].values[0][:2]) for index in group) for group in groups]
-    threes = [
-        group
-        for group, length in zip(groups, lengths, strict=True)
-        if length != dotted_beat and (len(group) % 3 == 0 or (len(group) > 2 and length.numerator == 3))
-    ]
-    return {index for group in threes for index in group}
 
 
 def _ratio_cost(option: _Option, onset: int, last_ratio: tuple[int, int] | None, triplets: float | None) -> float:

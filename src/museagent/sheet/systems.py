@@ -38,15 +38,24 @@ class System:
 
 
 def find_systems(staves: list[Staff]) -> list[System]:
+    systems = _grouped(staves, 1.65)
+    sizes = Counter(len(system.staves) for system in systems for _ in system.staves)
+    if 1 in sizes and (usual := sizes.most_common(1)[0][0]) > 1:  # lone staves among systems need less proof
+        bolder = _grouped(staves, 0.7)
+        systems = bolder if all(len(system.staves) <= usual for system in bolder) else systems
+    return _in_reading_order(systems)
+
+
+def _grouped(staves: list[Staff], least_bond: float) -> list[System]:
     systems: list[System] = []
     for staff in staves:
         above = [s for s in systems if min(s.staves[-1].right, staff.right) > max(s.staves[-1].left, staff.left) + 3]
         nearest = max(above, key=lambda system: system.staves[-1].y(staff.left), default=None)
-        if nearest and _belong_together(nearest.staves[-1], staff):
+        if nearest and _bond(nearest.staves[-1], staff) > least_bond:
             nearest.staves.append(staff)
         else:
             systems.append(System([staff]))
-    return _in_reading_order(systems)
+    return systems
 
 
 def _start(staff: Staff) -> Symbol | None:
@@ -58,9 +67,9 @@ def _start_link(upper: Staff, lower: Staff, least: int) -> float:
     return fmean([float(start.odds(name)[least:].sum()) for start, name in views if start] or [0.35])
 
 
-def _belong_together(upper: Staff, lower: Staff) -> bool:
+def _bond(upper: Staff, lower: Staff) -> float:
     if lower.y(lower.left) - upper.y(lower.left) > 32:
-        return False
+        return 0
     ours, theirs = (
         [line for line in staff.of_group("barline") if line.confidence > 0.5 and line.x > staff.left + 3]
         for staff in (upper, lower)
@@ -69,7 +78,7 @@ def _belong_together(upper: Staff, lower: Staff) -> bool:
     through = fmean([(a.has("link_below") + b.has("link_above")) / 2 for a, b in pairs] or [0])
     aligned = (2 * len(pairs) - 1) / (len(ours) + len(theirs) - 1) if len(ours) + len(theirs) > 3 else 0.5
     apart = abs(upper.left - lower.left) > 6 or abs(upper.right - lower.right) > 6
-    return 2 * _start_link(upper, lower, 1) + 1.5 * through + aligned - apart > 1.65
+    return 2 * _start_link(upper, lower, 1) + 1.5 * through + aligned - apart
 
 
 def _in_reading_order(systems: list[System]) -> list[System]:

@@ -91,6 +91,7 @@ class WrittenBar:
     meter: Meter | None = None
     opens: str = ""  # the kinds of its barlines
     closes: str = ""
+    clarity: float = 1.0  # the probability that its faint heads and its stems were rightly taken or left
     multi_rest: int = 0
     repeats_last: set[int] = field(default_factory=set)  # staves with a bar-repeat sign
     directions: list[Direction] = field(default_factory=list)
