@@ -76,15 +76,20 @@ def _ways(item: Located, heads: list[Located]) -> list[str]:
 def _chords(heads: list[Located]) -> list[list[Located]]:
     chords: list[list[Located]] = []
     for item in sorted(heads, key=lambda item: item.symbol.y):
-        bonds = [
-            max((item.symbol.relation(other.symbol, "chord") or 0) * (abs(other.x - item.x) < 2.4) for other in chord)
-            for chord in chords
-        ]
+        bonds = [max(_bond(other, item) for other in chord) for chord in chords]
         if bonds and max(bonds) > 0.4:
             chords[bonds.index(max(bonds))].append(item)
         else:
             chords.append([item])
     return [_sure_heads(chord) for chord in chords]
+
+
+def _bond(upper: Located, lower: Located) -> float:
+    """How likely two heads are to share a stem. Of a second, the upper stands to the right, like a later note."""
+    bond = upper.symbol.relation(lower.symbol, "chord") or 0
+    if upper.staff == lower.staff and upper.position == lower.position + 1 and 0.7 < upper.x - lower.x < 1.45:
+        bond = max(bond, 0.2 + (upper.symbol.relation(lower.symbol, "together") or 0))
+    return bond * (abs(upper.x - lower.x) < 2.4)
 
 
 def _sure_heads(chord: list[Located]) -> list[Located]:
@@ -162,3 +167,12 @@ def _relate(event: Event, members: list[Located], index: int, earlier: Event, ot
                 table[index] *= 0.1
     if not (earlier.beam and event.beam):
         event.beamed.pop(index, None)
+    value, dots, _ = earlier.values[0]
+    if (
+        dots
+        and event.values[0][:2] == (value, 0)
+        and min(event.beamed.get(index, 0), event.follows.get(index, 0)) > 0.5
+    ):
+        # After a dotted note comes a shorter one, whose stub of a beam is easily overlooked.
+        event.values[1:] = [(value / 2, 0, 0.5), *(other for other in event.values[1:] if other[:2] != (value / 2, 0))]
+        event.values.sort(key=lambda option: option[2])

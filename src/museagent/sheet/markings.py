@@ -5,9 +5,10 @@ from museagent.sheet.ocr import mask_boxes
 from museagent.sheet.parts import arc_between
 from museagent.sheet.placing import Row, nearest_row
 from museagent.sheet.written import Direction, Stretch
-from museagent.vocabulary import ARTICULATIONS, DYNAMICS, GROUP_OF, ORNAMENTS
+from museagent.vocabulary import ARTICULATIONS, DYNAMICS, GROUP_OF, KINDS, ORNAMENTS
 
 _OCTAVES = {"8va": 1, "8vb": -1, "15ma": 2}
+_COMMONNESS = {"p": 1, "f": 1, "pp": 0.8, "mf": 0.8, "ff": 0.8, "sf": 0.6, "mp": 0.4, "fp": 0.3, "fz": 0.3}
 _RATIOS = {"3": (3, 2), "6": (3, 2), "5": (5, 4), "7": (7, 4), "2": (2, 3), "4": (4, 3), "9": (9, 8)}
 
 
@@ -18,7 +19,7 @@ def attach_markings(rows: list[Row], detection: Detection) -> None:
             _attach_to_note(rows, mark)
         elif mark.kind in (*DYNAMICS, "pedal", "pedal_up", "segno", "coda"):
             row = nearest_row(rows, mark.x, mark.y, lean=3 if mark.kind in ("segno", "coda") else -2.5)
-            kind, text = ("dynamic", mark.kind) if mark.kind in DYNAMICS else (mark.kind, "")
+            kind, text = ("dynamic", _likeliest_dynamic(mark)) if mark.kind in DYNAMICS else (mark.kind, "")
             above = mark.y < row.staff.y(mark.x)
             row.bar_at(mark.x).directions.append(Direction(kind, mark.x, row.index, text, above))
     for name, kind, lean in (
@@ -34,6 +35,11 @@ def attach_markings(rows: list[Row], detection: Detection) -> None:
     _arcs(rows, detection)
     _octave_lines(rows, detection, marks)
     _voltas(rows, detection, marks)
+
+
+def _likeliest_dynamic(mark: Symbol) -> str:
+    """The network has seen the rare dynamics as often as the common ones."""
+    return max(DYNAMICS, key=lambda word: mark.odds("kind")[KINDS.index(word)] * _COMMONNESS.get(word, 0.12))
 
 
 def _attach_to_note(rows: list[Row], mark: Symbol) -> None:
@@ -83,9 +89,9 @@ def _octave_lines(rows: list[Row], detection: Detection, marks: list[Symbol]) ->
         signs = [s for s in marks if s.kind in _OCTAVES and -2 < left - s.x < 5.5 and top - 1.6 < s.y < bottom + 1.6]
         y = (top + bottom) / 2
         octaves = _OCTAVES[signs[0].kind] if signs else 0
-        row = nearest_row(rows, left, y, lean=-3 if octaves < 0 else 3)
-        if octaves == 1 and y > row.staff.y(left):
-            octaves = -1
+        # A bare "8" may be over one staff or under the last, and the first is ten times as common.
+        row = nearest_row(rows, left, y, lean=1.5 if octaves < 0 else 3)
+        octaves = abs(octaves) * (1 if y < row.staff.y(left) else -1)
         if (signs and right - left > 1.5) or (right - left > 3 and left < row.written.bars[0].right):
             row.written.stretches.append(
                 Stretch("octave", (signs[0].x if signs else left) - 1.4, right + 0.5, row.index, octaves)

@@ -5,7 +5,7 @@ import numpy as np
 from scipy.ndimage import map_coordinates
 
 from museagent.sheet.detect import REGION_CELL, Detection, Symbol
-from museagent.vocabulary import ATTRIBUTES, GROUP_OF, STAFF_SPACE_PX
+from museagent.vocabulary import ATTRIBUTES, GROUP_OF, STAFF_SPACE_PX, VALUES
 
 _ALTERS = {"sharp": 1, "flat": -1, "natural": 0}
 _ALONG = np.linspace(0.12, 0.88, 9)
@@ -31,6 +31,7 @@ def take_second_opinions(detection: Detection, ink: np.ndarray) -> None:
         _weigh_accidentals(detection, heads)
         _weigh_dots(detection, heads)
         _weigh_stems(detection, heads, ink)
+        _weigh_whole_notes(heads, ink)
     _weigh_repeats(detection)
     for sign in (s for s in detection.symbols if s.kind in ("time_common", "time_cut")):
         sign.kind = "time_cut" if _is_struck_through(sign, ink) else "time_common"
@@ -58,7 +59,7 @@ def _weigh_dots(detection: Detection, heads: list[Symbol]) -> None:
     """A dot just after a head, on its level or the space beside it, makes a dotted value likelier."""
     places = np.array([(s.x, s.y) for s in heads])
     for x, y, strength in _spots(detection.regions["dot"]):
-        double = sample(detection.regions["dot"], x + np.array([-0.45, 0.45]), np.array(y)).min() > 0.5
+        double = sample(detection.regions["dot"], x + np.array([-0.55, 0.55]), np.array(y)).min() > 0.5
         x -= 0.3 * double
         behind, level = ((x, y) - places).T
         costs = np.where((behind > 0.7) & (behind < 2.4) & (abs(level) < 0.75), behind + abs(level + 0.15), np.inf)
@@ -108,6 +109,16 @@ def _weigh_stems(detection: Detection, heads: list[Symbol], ink: np.ndarray) -> 
                     (0, 0, 1, 0) if ends.max(1).min() > 0.7 else (0, toward > 0, 0, toward < 0)
                 )
                 head.relations[mate] = mate.relations[head] = [0, 0, 0.9, 0.9]
+
+
+def _weigh_whole_notes(heads: list[Symbol], ink: np.ndarray) -> None:
+    """Old plates use one punch for half and whole notes, so only the lack of a stem tells them apart."""
+    for head in heads:
+        way = max(("up", "down"), key=lambda way: head.has(f"value_{way}"))
+        stems = (_stem_tip(ink, head.x + dx, head.y, side) for dx in (-0.6, 0.6) for side in (-1, 1))
+        if head.best(f"value_{way}") == 2 and all(abs(tip - head.y) < 1.3 for tip in stems):
+            odds = head.odds(f"value_{way}")
+            odds[:] = 0.4 * odds + 0.6 * (np.array(VALUES) == 4)
 
 
 def _is_struck_through(sign: Symbol, ink: np.ndarray) -> bool:

@@ -37,7 +37,7 @@ class Speller:
                 line = clef.middle_line + head.position
                 shift = next((o.number for o in octaves if o.staff == head.staff and o.left <= x <= o.right), 0)
                 in_key = key_alter(fifths[staff], STEPS[line % 7])
-                if head.accidental in (-2, 2) and head.accidental * in_key <= 0 and head.place.confidence < 0.6:
+                if head.accidental in (-2, 2) and head.place.confidence < (0.9, 0.55)[head.accidental * in_key > 0]:
                     head.accidental = None  # a double sign that the key gives no reason for is a fingering or a blot
                 if head.accidental is not None:
                     altered[staff, line] = head.accidental
