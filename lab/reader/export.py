@@ -2,22 +2,16 @@
 
 import argparse
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import cv2
 import numpy as np
 import onnx
-import onnxruntime
 import torch
 from onnx import numpy_helper
-from onnxruntime import quantization
 from torch import Tensor, nn
 
 from lab.reader.network import CLASS_COUNTS, PageNetwork
 from museagent.sheet.detect import WEIGHTS
 from museagent.vocabulary import GROUPS
-
-FINDER = Path(__file__).with_name("finder.pt")  # before quantising, to train on from
 
 
 class _Finder(nn.Module):
@@ -41,7 +35,7 @@ class _Interpreter(nn.Module):
         return odds, neighbours, relations.sigmoid()
 
 
-def export(network: PageNetwork, folder: Path, samples: list[Path]) -> None:
+def export(network: PageNetwork, folder: Path) -> None:
     network.eval()
     ink = torch.rand(1, 1, 64, 96)
     maps = dict.fromkeys(("fine", "middle", "coarse"))
@@ -65,46 +59,16 @@ def export(network: PageNetwork, folder: Path, samples: list[Path]) -> None:
             opset_version=18,
             dynamo=False,
         )
-        if name == "finder":
-            _quantise(path, samples)
         onnx.save(_halved(onnx.load(path)), path)
-
-
-class _Crops(quantization.CalibrationDataReader):
-    def __init__(self, samples: list[Path]) -> None:
-        self._samples = iter(samples)
-
-    def get_next(self) -> dict[str, np.ndarray] | None:
-        if (path := next(self._samples, None)) is None:
-            return None
-        ink = cv2.resize(np.load(path)["ink"], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        return {"ink": ink[None, None, :512, :768] / np.float32(255)}
-
-
-def _quantise(path: Path, samples: list[Path]) -> None:
-    """In 8 bits the finder takes half the time. Its weights get 7, so that sums cannot overflow without VNNI."""
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-    with TemporaryDirectory() as folder:
-        options.optimized_model_filepath = folded = f"{folder}/folded.onnx"
-        onnxruntime.InferenceSession(path, options)
-        quantization.quantize_static(
-            folded,
-            path,
-            _Crops(samples),
-            per_channel=True,
-            reduce_range=True,
-            activation_type=quantization.QuantType.QUInt8,
-            op_types_to_quantize=["Conv", "Add", "Relu", "Resize"],
-        )
 
 
 def shipped_weights() -> dict[str, Tensor]:
     """The weights in the package, as a checkpoint."""
-    weights = PageNetwork().state_dict() | torch.load(FINDER)
-    for tensor in onnx.load(WEIGHTS / "interpreter.onnx").graph.initializer:
-        if (name := tensor.name.removesuffix(".half")) in weights:
-            weights[name] = torch.tensor(numpy_helper.to_array(tensor))
+    weights = PageNetwork().state_dict()
+    for path in WEIGHTS.glob("*.onnx"):
+        for tensor in onnx.load(path).graph.initializer:
+            if (name := tensor.name.removesuffix(".half")) in weights:
+                weights[name] = torch.tensor(numpy_helper.to_array(tensor))
     return weights
 
 
@@ -124,9 +88,8 @@ def _halved(model: onnx.ModelProto) -> onnx.ModelProto:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("scans", type=Path, help="the folder that label_scans.py filled, to calibrate 8 bits on")
+    parser.add_argument("--to", type=Path, default=WEIGHTS)
     options = parser.parse_args()
     trained = PageNetwork()
-    trained.load_state_dict(checkpoint := torch.load(options.checkpoint))
-    export(trained, WEIGHTS, sorted(options.scans.glob("*.page"))[::2])
-    torch.save({name: tensor for name, tensor in checkpoint.items() if name.startswith("finder.")}, FINDER)
+    trained.load_state_dict(torch.load(options.checkpoint))
+    export(trained, options.to)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import cast
 
 from museagent.formats import score_bytes
 from museagent.score import Chord, Score
@@ -9,11 +10,12 @@ from museagent.score import Chord, Score
 
 def edit_counts(truth: Score, reading: Score | None) -> Counter[str]:
     """Both go through our MusicXML writer, so that what one file format has and another lacks is not counted."""
-    from music21 import converter
+    from music21 import converter, stream
     from musicdiff import AnnScore, Comparison
 
     def annotated(score: Score) -> AnnScore:
-        return AnnScore(converter.parseData(score_bytes(score, ".musicxml"), format="musicxml"))
+        parsed = converter.parseData(score_bytes(score, ".musicxml"), format="musicxml")
+        return AnnScore(cast(stream.Score, parsed))
 
     wanted = annotated(truth)
     if reading is None:

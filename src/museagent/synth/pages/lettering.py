@@ -82,8 +82,8 @@ class Lettering:
                 return [(c - (low[0] + lean, 0)) / 1.6 for c in outline], max(high[0] - low[0] - 1.7 * lean, 0.6) / 1.6
             height = high[1] - low[1]
             return [(c - (low[0], high[1])) / height for c in outline], (high[0] - low[0]) / height + 0.1
-        if name := _INLINE.get(character):
-            return [contour * 0.45 + np.array([0.08, -0.45]) for contour in self._shape(name)], 0.6
+        if sign := _INLINE.get(character):
+            return [contour * 0.45 + np.array([0.08, -0.45]) for contour in self._shape(sign)], 0.6
         outline, advance = self._faces[style].get(character, ([], 0.4))
         return outline, advance + self._tracking[style]
 
