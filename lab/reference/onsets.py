@@ -27,6 +27,7 @@ def measure_onsets(data: Data, folder: Path, hear: Callable[[np.ndarray], Perfor
     results = [] if hear else list(transcription.run(cases, first_s=seconds))
     for file, truth in cases if hear else ():
         samples = decode(file, sample_rate=SAMPLE_RATE)[: seconds * SAMPLE_RATE]
-        results.append(transcription.judge(file.stem, truth, hear(samples), len(samples) / SAMPLE_RATE, 0))
+        with np.errstate(invalid="ignore"):  # velocities that never vary have no correlation
+            results.append(transcription.judge(file.stem, truth, hear(samples), len(samples) / SAMPLE_RATE, 0))
     figures = {"onset_f1": round(fmean(result.f1 for result in results), 1), "recordings": len(results)}
     write_file(path, json.dumps(figures).encode())
