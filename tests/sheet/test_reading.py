@@ -96,7 +96,7 @@ def test_a_page_without_music_costs_only_itself(picture, tmp_path):
     score = sheet.read_pages([tmp_path / "book.tiff"])
     assert note_f1(score) > 95
     assert {bar.place.page for bar in score.bars} == {2}
-    assert [warning.split(" was ")[0] for warning in score.warnings] == ["book.tiff, page 1"]
+    assert [warning.split(" was ")[0] for warning in score.warnings] == ["page 1"]
 
 
 def saved(image, kind):
