@@ -30,16 +30,17 @@ def judge(bars: list[TimedBar], index: int, chords: list[Chord]) -> tuple[float,
     in_tuplets = sum(step.ratio != PLAIN for step in bar.rhythm.steps)
     usual = 0.05 * len(counted) + 0.3 * in_tuplets + 1.5 * _is_partial(bars, index)
     ease = exp(-0.15 * max(bar.rhythm.cost - usual, 0))
+    confidence = clarity * ease
     doubts = []
     if bar.meter and not bar.is_full and not _is_partial(bars, index):
         doubts.append(f"its notes add up to {length} quarter notes, not the {bar.meter.length} of {bar.meter}")
-    elif clarity * ease < _DOUBTFUL and ease < sqrt(_DOUBTFUL):
+    elif confidence < _DOUBTFUL and ease < sqrt(_DOUBTFUL):
         doubts.append("its rhythm or voices are unclear")
-    if clarity * ease < _DOUBTFUL and clarity < sqrt(_DOUBTFUL):
+    if confidence < _DOUBTFUL and clarity < sqrt(_DOUBTFUL):
         doubts.append("a note or accidental is hard to read")
     if not (counted or bar.silent or bar.written.multi_rest or bar.written.repeats_last):
         doubts.append("nothing could be read in it")
-    return min(clarity * ease, _DOUBTFUL if doubts else 1), tuple(doubts)
+    return min(confidence, _DOUBTFUL if doubts else 1), tuple(doubts)
 
 
 def _clashes(chords: list[Chord]) -> bool:

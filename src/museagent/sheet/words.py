@@ -32,8 +32,9 @@ def attach_words(rows: list[Row], detection: Detection, page: PreparedPage) -> N
     # Above the start of a piece any blot the size of a letter is one: titles come in types that no mask knows.
     bands = list(_heading_bands(rows))
     heading = [box for box in letters if box[0] > 0.4 and any(top < box[1] < box[3] < low for top, low in bands)]
-    for left, top, right, bottom in (box for box in letters if mean_over(text, box) > 0.35 and box[3] - box[1] < 4):
-        text[cells_of((left, top, right, bottom))] = 1
+    for box in letters:
+        if mean_over(text, box) > 0.35 and box[3] - box[1] < 4:
+            text[cells_of(box)] = 1
     for left, top, right, bottom in heading + taken:
         text[cells_of((left - 1, top - 0.7, right + 1, bottom + 0.7))] = 0
     floor = max(row.staff.ys.max() for row in rows) + 9
