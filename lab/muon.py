@@ -32,7 +32,7 @@ def _orthogonal(matrix: Tensor) -> Tensor:
     if len(matrix) > matrix.shape[1]:
         return _orthogonal(matrix.T).T
     matrix = matrix / (matrix.norm() + 1e-12)
-    gram, identity = matrix @ matrix.T, torch.eye(len(matrix))
+    gram, identity = matrix @ matrix.T, torch.eye(len(matrix), device=matrix.device)
     product = identity
     for _ in range(4):
         factor = _COEFFICIENTS[0] * identity + _COEFFICIENTS[1] * gram + _COEFFICIENTS[2] * gram @ gram

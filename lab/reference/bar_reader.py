@@ -10,8 +10,9 @@ from torch import Tensor, nn
 
 from lab.reference import bars
 from lab.reference.batches import END, PAD, START, Vocabulary, ink, padded, picture
+from lab.reference.decoders import AttendingDecoder, PlainDecoder
 from lab.reference.jobs import Job
-from lab.reference.layers import placed
+from lab.reference.layers import column_reader, columns
 from lab.reference.loop import Model
 from museagent.api.loading import load_score
 from museagent.api.picture import bar_picture
@@ -19,6 +20,7 @@ from museagent.bench.runner.dataset import Question
 from museagent.bench.runner.predictions import Prediction
 
 MAX_TOKENS = 250  # in a bar
+_WIDTH_BANDS = 12
 
 
 class Residual(nn.Module):
@@ -41,7 +43,8 @@ class BarReader(Model):
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        config, self.examples = job.config, job.data.bars()
+        config = job.config
+        self.examples = sorted(job.data.bars(by_staff=config.by_staff), key=_aspect)
         self.vocabulary = Vocabulary(job.folder, ([*bar.clefs, *bars.tokenize(bar.abc)] for bar in self.examples))
         layers = [_normed(1, width := config.channels, 7, 2), nn.ReLU(), nn.MaxPool2d(3, 2, 1)]
         for stage, count in enumerate(config.blocks):
@@ -49,11 +52,18 @@ class BarReader(Model):
                 stride = 2 if stage and not block else 1
                 layers.append(Residual(width, config.channels << stage, stride, bottleneck=config.bottleneck))
                 width = layers[-1].after
-        self.encoder = nn.Sequential(*layers, nn.Conv2d(width, config.hidden, 1)).to(memory_format=torch.channels_last)
+        self.encoder = nn.Sequential(*layers).to(memory_format=torch.channels_last)
+        self._stride_px = 2 ** (len(config.blocks) + 1)
+        self.across = column_reader(width * -(-config.height_px // self._stride_px), config.hidden)
         self.embedding = nn.Embedding(len(self.vocabulary), config.hidden)
-        self.lstm = nn.LSTM(2 * config.hidden, config.hidden, batch_first=True)
-        self.attention = nn.MultiheadAttention(config.hidden, 4, batch_first=True) if config.attention else None
+        self.decoder = (AttendingDecoder if config.attention else PlainDecoder)(config.hidden)
         self.head = nn.Linear(config.hidden, len(self.vocabulary))
+
+    def draw(self, rng: random.Random) -> Sequence[bars.LabelledBar]:
+        """Bars of about one width, so that little is padding."""
+        reach = max(self.config.batch, len(self.examples) // _WIDTH_BANDS)
+        start = rng.randrange(1 - reach, len(self.examples))
+        return rng.choices(self.examples[max(start, 0) : start + reach], k=self.config.batch)
 
     def loss(self, batch: Sequence[bars.LabelledBar], rng: random.Random) -> Tensor:
         prompts = [self._prompt(bar.clefs) for bar in batch]
@@ -66,9 +76,16 @@ class BarReader(Model):
     def answer(self, question: Question) -> Prediction:
         pages = [self.job.test_set / name for name in question.files]
         layout = load_score(pages)
-        indices = range(len(layout.bars))
-        written = [self._read(bar_picture(layout, pages, index), bars.clefs_at(layout, index)) for index in indices]
+        clefs = [bars.clefs_at(layout, index) for index in range(len(layout.bars))]
+        if self.config.by_staff:
+            cut = zip(bars.staff_pictures(layout, pages), clefs, strict=True)
+            written = [bars.NEXT_STAFF.join(map(self._read_staff, pictures, own)) for pictures, own in cut]
+        else:
+            written = [self._read(bar_picture(layout, pages, index), own) for index, own in enumerate(clefs)]
         return Prediction(question.id, bars.combined(layout, written))
+
+    def _read_staff(self, staff: Image | None, clef: str) -> str:
+        return self._read(staff, [clef]) if staff else ""
 
     def _read(self, bar: Image, clefs: Sequence[str]) -> str:
         seen, given, state, numbers = self._encode([bar]), self._prompt(clefs), None, []
@@ -82,14 +99,16 @@ class BarReader(Model):
 
     def _encode(self, pictures: Sequence[Image], rng: random.Random | None = None) -> tuple[Tensor, Tensor]:
         inked, widths = ink(pictures, self.config.height_px, self.device, rng)
-        return placed(self.encoder(inked), -(-widths // 2 ** (len(self.config.blocks) + 1)))
+        places = self.across(columns(self.encoder(inked))).transpose(1, 2)
+        return places, torch.arange(places.shape[1], device=self.device) * self._stride_px >= widths[:, None]
 
     def _decode(self, given: Tensor, places: Tensor, padding: Tensor, state: object = None) -> tuple[Tensor, object]:
-        whole = places.masked_fill(padding[..., None], 0).sum(1, keepdim=True) / (~padding).sum(1)[:, None, None]
-        hidden, state = self.lstm(torch.cat([self.embedding(given), whole.expand(-1, given.shape[1], -1)], 2), state)
-        if self.attention:
-            hidden = hidden + self.attention(hidden, places, places, padding, need_weights=False)[0]
+        hidden, state = self.decoder(self.embedding(given), places, padding, state)
         return self.head(hidden), state
+
+
+def _aspect(bar: bars.LabelledBar) -> float:
+    return picture(bar.file).width / picture(bar.file).height
 
 
 def _normed(before: int, after: int, kernel: int, stride: int = 1) -> nn.Sequential:

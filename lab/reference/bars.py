@@ -7,20 +7,26 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
+
+from PIL.Image import Image
 
 from museagent.api.loading import load_score
 from museagent.api.picture import bar_picture
 from museagent.bench.musebench.open_ended import EXCERPT_BARS
 from museagent.bench.musebench.pieces import engraved, opening
+from museagent.bench.retrieval_staves import staff_picture
 from museagent.bench.runner.abc_distance import canonical_abc
 from museagent.bench.runner.dataset import write_media
+from museagent.bench.search_queries import system_bars
 from museagent.errors import MuseAgentError
 from museagent.formats import read_score
 from museagent.score import Moment, Score
 from museagent.score.excerpt import excerpt
 from museagent.score.lookup import clef_at, key_at
+from museagent.sheet import page_image
 
 NEXT_STAFF = ";"
 SAME_OPENING = 0.8  # of the pitches in common
@@ -82,7 +88,8 @@ def combined(layout: Score, bars: Sequence[str]) -> str:
 
 
 def cut_page(song: Path, folder: Path, rng: random.Random) -> dict[str, Any]:
-    """Engrave a page of a song, or of its piano part. It gives no bars unless the detector finds the right number."""
+    """Engrave a page of a song, or of its piano part. It gives nothing unless the detector counts its bars right."""
+    kept: dict[str, Any] = {"opening": [], "bars": [], "staves": []}
     try:
         whole = read_score(song)
         start, staves = rng.randrange(max(1, len(whole.bars) - 16)), rng.choice((None, whole.staves[-2:]))
@@ -90,18 +97,36 @@ def cut_page(song: Path, folder: Path, rng: random.Random) -> dict[str, Any]:
         pages = [folder / name for name in piece.files]
         found = load_score(pages)
     except MuseAgentError:
-        return {"opening": [], "bars": []}
-    rows = []
-    for index in range(len(found.bars) if len(found.bars) == len(piece.score.bars) else 0):
-        bar_picture(found, pages, index).save(picture := io.BytesIO(), "PNG")
-        file = write_media(folder, "cut", ".png", picture.getvalue())
-        rows.append((file, clefs_at(piece.score, index), bar_abc(piece.score, index)))
-    return {"opening": _pitches(opening(whole, bars=EXCERPT_BARS)), "bars": rows}
+        return kept
+    if (len(found.bars), len(found.staves)) != (len(piece.score.bars), len(piece.score.staves)):
+        return kept
+    for index, pictures in enumerate(staff_pictures(found, pages)):
+        clefs, abc = clefs_at(piece.score, index), bar_abc(piece.score, index)
+        kept["bars"].append((_saved(bar_picture(found, pages, index), folder), clefs, abc))
+        staves = zip(pictures, clefs, abc.split(NEXT_STAFF), strict=True)
+        kept["staves"] += [(_saved(picture, folder), [clef], text) for picture, clef, text in staves if picture]
+    return kept | {"opening": _pitches(opening(whole, bars=EXCERPT_BARS))}
+
+
+def staff_pictures(layout: Score, pages: Sequence[Path]) -> Iterator[list[Image | None]]:
+    """For each bar, a picture of each staff, or None where the staff has no note in its whole system."""
+    page_of = lru_cache(maxsize=1)(page_image)
+    for system in system_bars(layout):
+        staves = [excerpt(layout, system, staves=[staff]) for staff in layout.staves]
+        for at, index in enumerate(system):
+            place = layout.bars[index].place
+            page = place and page_of(pages[place.file], place.page)
+            yield [page and staff_picture(staff, page, bars=slice(at, at + 1)) for staff in staves]
 
 
 def same_opening(pitches: Sequence[int], tested: Score) -> bool:
     own, other = Counter(pitches), Counter(_pitches(tested))
     return (own & other).total() >= SAME_OPENING * (own | other).total()
+
+
+def _saved(picture: Image, folder: Path) -> str:
+    picture.save(data := io.BytesIO(), "PNG", compress_level=1)
+    return write_media(folder, "cut", ".png", data.getvalue())
 
 
 def _pitches(score: Score) -> list[int]:

@@ -31,13 +31,13 @@ class Classifier(Model):
         self.vocabulary = Vocabulary(job.folder, map(_tokens, questions))
         yes = sum(question.answer == "yes" for question in questions) / len(questions)
         self.register_buffer("balance", torch.tensor([yes, 1 - yes]))  # else it learns to say no, for an F1 of 0
-        self.convolutions = staff_convolutions(config.channels, narrowings=_NARROWINGS)
+        self.convolutions = staff_convolutions(config.channels, narrowings=_NARROWINGS, strided=config.strided)
         self.embedding = nn.Embedding(len(self.vocabulary), size)
         self.layers = nn.ModuleList(
             nn.TransformerDecoderLayer(size, 4, 4 * size, dropout=0.0, batch_first=True, norm_first=True)
             for _ in range(config.layers)
         )
-        self.head = nn.Sequential(nn.LayerNorm(size), nn.Linear(size, 2))
+        self.norm, self.head = nn.LayerNorm(size), nn.Linear(size, 2)
 
     def forward(self, staves: Sequence[Sequence[Question]], rng: random.Random | None = None) -> Tensor:
         """The logits of no and yes for every question, in order."""
@@ -49,7 +49,7 @@ class Classifier(Model):
         hidden, blank = self.embedding(tokens) + sinusoids(tokens.shape[1], places.shape[2], self.device), tokens == PAD
         for layer in self.layers:
             hidden = layer(hidden, places[owners], tgt_key_padding_mask=blank, memory_key_padding_mask=padding[owners])
-        return self.head(hidden.masked_fill(blank[..., None], 0).sum(1) / (~blank).sum(1, keepdim=True))
+        return self.head(self.norm(hidden.masked_fill(blank[..., None], 0).sum(1) / (~blank).sum(1, keepdim=True)))
 
     def loss(self, batch: Sequence[Sequence[Question]], rng: random.Random) -> Tensor:
         staves = [rng.sample(asked, min(len(asked), self.config.queries)) for asked in batch]

@@ -11,6 +11,7 @@ class Config:
     batch: int
     learning_rate: float = 1e-3
     weight_decay: float = 0.0
+    muon: bool = False  # for the hidden matrices, in place of AdamW
     accumulation: int = 1  # batches to a step
     warmup_steps: int = 10
     anneal: bool = True  # down to nothing as the budget runs out
@@ -25,7 +26,8 @@ class BarReader(Config):
     blocks: tuple[int, ...]
     bottleneck: bool
     hidden: int
-    attention: bool  # over the feature map, besides the bar's one embedding
+    attention: bool  # over the bar's columns, besides its one embedding
+    by_staff: bool = False  # each staff of a bar is read apart, level and to scale
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +36,7 @@ class Transcriber(Config):
     hidden: int
     frames: int  # in a training crop
     onset_weight: float = 1.0
+    vary: bool = False  # transposes and colours each crop
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +52,9 @@ class Crnn(Config):
     hidden: int
     layers: int
     dropout: float
+    strided: bool = False
+    narrowings: int = 1  # of the columns; the head then writes several frames for each
+    shortcut: bool = False  # past the LSTM, which gets CTC off its blank plateau sooner
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +62,7 @@ class Classifier(Config):
     height_px: int
     channels: tuple[int, ...]
     layers: int
+    strided: bool = False
     queries: int = 16  # for each staff of a batch
 
 
@@ -69,6 +76,7 @@ class Vlm(Config):
 
 
 _PUBLISHED = {"anneal": False, "warmup_steps": 0}
+_QUICK = {"muon": True, "learning_rate": 4e-3, "weight_decay": 0.05}
 _SMOL = Vlm(base="HuggingFaceTB/SmolVLM-256M-Instruct", batch=1, learning_rate=5e-4, tune_vision=False, warmup_steps=2)
 
 CONFIGS: dict[str, dict[str, Config]] = {
@@ -86,13 +94,14 @@ CONFIGS: dict[str, dict[str, Config]] = {
             hidden=512,  # ours
         ),
         "small": BarReader(
-            batch=8,
-            learning_rate=2e-3,
-            channels=24,
-            blocks=(1, 1, 1),
+            **_QUICK,
+            batch=20,
+            channels=16,
+            blocks=(1, 1),
             bottleneck=False,
             attention=True,
-            height_px=160,
+            by_staff=True,
+            height_px=80,
             hidden=128,
         ),
     },
@@ -106,7 +115,7 @@ CONFIGS: dict[str, dict[str, Config]] = {
             channels=(32, 32, 64),  # the widths are ours
             frames=625,  # ours
         ),
-        "small": Transcriber(batch=8, learning_rate=3e-3, hidden=128, channels=(8, 8, 8), frames=64, onset_weight=4),
+        "small": Transcriber(**_QUICK, batch=16, hidden=128, channels=(8, 8, 4), frames=48, onset_weight=3, vary=True),
     },
     "hmm": {
         "paper": Hmm(batch=32, components=8, dimensions=30, steps=400),
@@ -123,13 +132,22 @@ CONFIGS: dict[str, dict[str, Config]] = {
             dropout=0.5,
         ),
         "small": Crnn(
-            batch=2, learning_rate=2e-3, hidden=128, layers=1, channels=(12, 24, 48, 48), height_px=80, dropout=0.1
+            **_QUICK,
+            batch=2,
+            hidden=96,
+            layers=1,
+            channels=(16, 32, 48, 48),
+            height_px=80,
+            dropout=0.1,
+            strided=True,
+            narrowings=2,
+            shortcut=True,
         ),
     },
     "classifier": {
         # The best of the paper's search for multi-domain training: 64 filters and two layers. The rest is ours.
         "paper": Classifier(**_PUBLISHED, channels=(64,) * 4, layers=2, batch=8, learning_rate=1e-4, height_px=64),
-        "small": Classifier(channels=(12, 24, 48, 64), layers=1, batch=2, height_px=80),
+        "small": Classifier(muon=True, channels=(16, 32, 48, 64), strided=True, layers=1, batch=2, height_px=80),
     },
     "vlm-musixqa": {
         "paper": Vlm(
@@ -159,6 +177,7 @@ class Sizes:
     sound_clips: int = 240  # of 20 s
     musixqa_training: int = 400  # questions, about 17 to a page
     editions: int = 3  # that are trained on alone, the largest first
+    multi_domain_share: float = 0.4  # of a retrieval model's budget; the single editions share the rest
     abc_excerpts: int = 24
     audio_questions: int = 100
     recordings: int = 16  # of MAPS for onsets, and at most as many with a score for following

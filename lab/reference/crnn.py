@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from lab.reference.batches import PAD, Vocabulary, ink, padded, picture
 from lab.reference.jobs import Job
-from lab.reference.layers import staff_convolutions
+from lab.reference.layers import column_reader, columns, staff_convolutions
 from lab.reference.loop import Model
 from museagent.bench.retrieval import Staff, read_staves
 from museagent.bench.retrieval_systems import Matcher, exact_matcher, replies
@@ -30,23 +30,28 @@ class Crnn(Model):
         config, self.staves = job.config, read_staves(job.test_set)
         self.examples = [staff for staff in self.staves if staff.file and not staff.test and job.learns(staff.edition)]
         self.vocabulary = Vocabulary(job.folder, (pieces_of(staff.symbols) for staff in self.examples))
-        self.convolutions = staff_convolutions(config.channels, narrowings=1)
+        self.convolutions = staff_convolutions(config.channels, narrowings=config.narrowings, strided=config.strided)
         size, between = config.channels[-1] * (config.height_px >> len(config.channels)), config.layers > 1
+        self.shortcut = column_reader(size, size := config.hidden) if config.shortcut else None
         self.lstm = nn.LSTM(size, config.hidden, config.layers, dropout=config.dropout * between, bidirectional=True)
-        self.head = nn.Sequential(nn.Dropout(config.dropout), nn.Linear(2 * config.hidden, len(self.vocabulary)))
+        self.dropout, outputs = nn.Dropout(config.dropout), 2 ** (config.narrowings - 1) * len(self.vocabulary)
+        self.head = nn.Linear((3 if config.shortcut else 2) * config.hidden, outputs)
 
     def forward(self, staves: Sequence[Staff], rng: random.Random | None = None) -> tuple[Tensor, Tensor]:
-        """Log probabilities as (column, staff, token), and each staff's columns."""
+        """Log probabilities as (frame, staff, token), and each staff's frames: one to every two pixels."""
         pictures = [picture(self.job.test_set / staff.file) for staff in staves]
         inked, widths = ink(pictures, self.config.height_px, self.device, rng)
-        columns = self.convolutions(inked).permute(3, 0, 2, 1).flatten(2)
-        return self.head(self.lstm(columns)[0]).log_softmax(2), widths // 2
+        seen = columns(self.convolutions(inked))
+        seen = (self.shortcut(seen) if self.shortcut else seen).permute(2, 0, 1)
+        hidden = torch.cat([self.lstm(seen)[0], *[seen] * bool(self.shortcut)], 2)
+        logits = self.head(self.dropout(hidden)).unflatten(2, (-1, len(self.vocabulary)))
+        return logits.transpose(1, 2).flatten(0, 1).log_softmax(2), widths // 2
 
     def loss(self, batch: Sequence[Staff], rng: random.Random) -> Tensor:
         labels = [self.vocabulary.encode(pieces_of(staff.symbols)) for staff in batch]
-        logs, columns = self(batch, rng)
+        logs, frames = self(batch, rng)
         lengths = torch.tensor([len(label) for label in labels])
-        return F.ctc_loss(logs, padded(labels, self.device), columns, lengths, blank=PAD, zero_infinity=True)
+        return F.ctc_loss(logs, padded(labels, self.device), frames, lengths, blank=PAD, zero_infinity=True)
 
     def predict(self) -> None:
         if not self.job.is_answered():

@@ -46,7 +46,7 @@ class Data:
     def musixqa_training(self) -> Path:
         return self._musixqa("dev", self.sizes.musixqa_training)
 
-    def bars(self) -> list[bars.LabelledBar]:
+    def bars(self, *, by_staff: bool = False) -> list[bars.LabelledBar]:
         """From engraved songs. A song that opens like an excerpt of the test set is left out."""
         tested = [parse_score(q.answer, ".abc") for q in read_questions(self.test_set("abc")) if q.kind == "abc"]
         found = []
@@ -57,7 +57,8 @@ class Data:
                 write_file(path, json.dumps(bars.cut_page(song, path.parent, random.Random(page))).encode())
             kept = json.loads(path.read_text(encoding="utf-8"))
             if not any(bars.same_opening(kept["opening"], score) for score in tested):
-                found += [bars.LabelledBar(path.parent / file, clefs, abc) for file, clefs, abc in kept["bars"]]
+                rows = kept["staves" if by_staff else "bars"]
+                found += [bars.LabelledBar(path.parent / file, clefs, abc) for file, clefs, abc in rows]
         return found
 
     def clips(self) -> list[Path]:

@@ -13,7 +13,6 @@ from museagent.bench.runner.dataset import Question, read_questions
 from museagent.bench.runner.predictions import read_predictions
 
 NOTATIONS = ("kern", "json")
-MULTI_DOMAIN_SHARE = 0.4  # of a retrieval model's budget; the single editions share the rest
 SETS = {
     "bar-reader": "abc",
     "transcriber": "audio",
@@ -79,7 +78,7 @@ def jobs_of(model: str, config: Config, data: Data, runs: Path) -> list[Job]:
     elif SETS[model] == "retrieval":
         staves = Counter(staff.edition for staff in read_staves(data.test_set("retrieval")) if not staff.test)
         editions = [edition for edition, _ in staves.most_common(data.sizes.editions)]
-        shares = {EVERY_EDITION: MULTI_DOMAIN_SHARE if editions else 1.0}
-        shares |= {edition: (1 - MULTI_DOMAIN_SHARE) / len(editions) for edition in editions}
+        shares = {EVERY_EDITION: data.sizes.multi_domain_share if editions else 1.0}
+        shares |= {edition: (1 - data.sizes.multi_domain_share) / len(editions) for edition in editions}
     part = 0.5 if model.startswith("vlm") else 1.0
     return [Job(model, variant, part * share, config, data, runs) for variant, share in shares.items()]

@@ -15,6 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from lab.reference.jobs import Job
+from lab.reference.optimiser import Optimiser
 from museagent.bench.runner.dataset import Question, write_file
 from museagent.bench.runner.predictions import Prediction, run
 from museagent.errors import FileError
@@ -43,6 +44,9 @@ class Model(nn.Module):
     def answer(self, question: Question) -> Prediction:
         raise NotImplementedError
 
+    def draw(self, rng: random.Random) -> Sequence[Any]:
+        return rng.choices(self.examples, k=self.config.batch)
+
     def learn(self, batch: Sequence[Any], rng: random.Random) -> float:
         """Leave gradients for the loop's next step, and return the loss."""
         loss = self.loss(batch, rng)
@@ -62,8 +66,7 @@ def train(model: Model, seconds: float) -> list[tuple[float, float]]:
     On an accelerator the seconds are the clock's. A step's batch depends only on its number.
     """
     job, config = model.job, model.config
-    learned = [parameter for parameter in model.parameters() if parameter.requires_grad]
-    optimiser = torch.optim.AdamW(learned or [torch.zeros(0)], weight_decay=config.weight_decay)
+    optimiser = Optimiser(model, config)
     history = _resume(model, optimiser)
     if not model.examples:
         raise FileError(job.folder, "there is nothing to learn from; make more data with --set")
@@ -77,13 +80,11 @@ def train(model: Model, seconds: float) -> list[tuple[float, float]]:
         rng = random.Random(step)
         torch.manual_seed(step)
         rate = config.learning_rate * min(1, (step + 1) / (config.warmup_steps + 1))
-        optimiser.param_groups[0]["lr"] = rate * (min(1, 2.5 * (1 - spent / seconds)) if config.anneal else 1)
-        optimiser.zero_grad()
-        loss = fmean(model.learn(rng.choices(model.examples, k=config.batch), rng) for _ in range(config.accumulation))
+        rate *= min(1, 2.5 * (1 - spent / seconds)) if config.anneal else 1
+        loss = fmean(model.learn(model.draw(rng), rng) for _ in range(config.accumulation))
         if not math.isfinite(loss):
             raise FileError(job.folder, f"the loss at step {step} is {loss}; the last checkpoint is kept")
-        nn.utils.clip_grad_norm_(learned, MAX_GRADIENT_NORM)
-        optimiser.step()
+        optimiser.step(rate, max_norm=MAX_GRADIENT_NORM)
         spent = clock() - origin
         history.append((spent, loss))
         if spent - saved > CHECKPOINT_EVERY_S or spent >= seconds or len(history) >= last_step:
@@ -93,7 +94,7 @@ def train(model: Model, seconds: float) -> list[tuple[float, float]]:
     return history
 
 
-def _resume(model: Model, optimiser: torch.optim.Optimizer) -> list[tuple[float, float]]:
+def _resume(model: Model, optimiser: Optimiser) -> list[tuple[float, float]]:
     path = model.job.folder / "checkpoint.pt"
     if not path.exists():
         return []
@@ -101,18 +102,18 @@ def _resume(model: Model, optimiser: torch.optim.Optimizer) -> list[tuple[float,
     if changed := [name for name, value in asdict(model.config).items() if kept["config"].get(name) != value]:
         raise FileError(path, f"was trained with another {', '.join(changed)}; name another folder with --runs")
     model.load_state_dict(kept["weights"], strict=False)
-    optimiser.load_state_dict(kept["optimiser"])
+    optimiser.restore(kept["optimiser"])
     return kept["history"]
 
 
-def _save(model: Model, optimiser: torch.optim.Optimizer, history: list[tuple[float, float]]) -> None:
+def _save(model: Model, optimiser: Optimiser, history: list[tuple[float, float]]) -> None:
     """Frozen weights are left out. What earlier weights predicted is dropped first."""
     job = model.job
     for stale in (job.predictions, *job.folder.glob("heard/*")):
         stale.unlink(missing_ok=True)
     frozen = {name for name, each in model.named_parameters(remove_duplicate=False) if not each.requires_grad}
     weights = {name: value for name, value in model.state_dict().items() if name not in frozen}
-    kept = {"config": asdict(job.config), "weights": weights, "optimiser": optimiser.state_dict(), "history": history}
+    kept = {"config": asdict(job.config), "weights": weights, "optimiser": optimiser.state(), "history": history}
     torch.save(kept, data := io.BytesIO())
     write_file(job.folder / "checkpoint.pt", data.getvalue())
     tenth = max(1, len(history) // 10)

@@ -1,6 +1,7 @@
 """The paper's constant-Q transform, and labelled clips for the two models that listen."""
 
 import io
+import random
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -21,6 +22,7 @@ HOP = 512
 FRAME_S = HOP / SAMPLE_RATE
 KEYS, LOWEST_KEY = 88, 21
 CLIP_S = 20
+MAX_SHIFT = 7  # semitones
 _QUALITY = 1 / (2 ** (1 / 12) - 1)
 _FLOOR = 3e-3  # of the loud frames' strongest bin
 
@@ -45,6 +47,19 @@ def cqt(samples: np.ndarray) -> np.ndarray:
     magnitudes = np.hstack(octaves)
     loud = max(float(np.quantile(magnitudes.max(1), 0.9)), 1e-9)
     return (np.log1p(magnitudes / (loud * _FLOOR)) / 3).astype(np.float32)
+
+
+def transposed(by_key: np.ndarray, semitones: int) -> np.ndarray:
+    """Spectra or labels, moved along their last axis."""
+    sources = np.arange(KEYS) - semitones
+    return by_key[..., sources.clip(0, KEYS - 1)] * ((sources >= 0) & (sources < KEYS))
+
+
+def coloured(spectra: np.ndarray, rng: random.Random) -> np.ndarray:
+    """As from another piano and microphone: a gain that drifts over the keyboard, and wavers from bin to bin."""
+    drift = np.interp(np.arange(KEYS), np.linspace(0, KEYS - 1, 7), [rng.gauss(0, 0.5) for _ in range(7)])
+    gains = np.exp(drift + [rng.gauss(0, 0.25) for _ in range(KEYS)]).astype(np.float32)
+    return np.log1p(np.expm1(3 * spectra.astype(np.float32)) * gains) / 3
 
 
 def synthetic(song: Path, seed: int) -> tuple[np.ndarray, Performance]:

@@ -13,7 +13,7 @@ import museagent
 from lab.reference.jobs import Job
 from lab.reference.loop import Model
 from lab.reference.onsets import measure_onsets
-from lab.reference.sounds import FRAME_S, KEYS, LOWEST_KEY, SAMPLE_RATE, cqt, load_clip
+from lab.reference.sounds import FRAME_S, KEYS, LOWEST_KEY, MAX_SHIFT, SAMPLE_RATE, coloured, cqt, load_clip, transposed
 from museagent.audio import decode
 from museagent.bench.runner.dataset import Question
 from museagent.bench.runner.predictions import Prediction
@@ -57,6 +57,9 @@ class Transcriber(Model):
             for crop, whole in zip(crops, (clip.spectra, clip.struck, clip.sounding), strict=True):
                 part = whole[start : start + self.config.frames]
                 crop[index, : len(part)] = part
+            if self.config.vary:
+                crops[:, index] = transposed(crops[:, index], rng.randint(-MAX_SHIFT, MAX_SHIFT))
+                crops[0, index] = coloured(crops[0, index], rng)
         spectra, struck, sounding = torch.from_numpy(crops).to(self.device)
         onsets, frames = self(spectra)
         weight = torch.tensor(self.config.onset_weight, device=self.device)

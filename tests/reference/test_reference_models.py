@@ -63,7 +63,7 @@ def data(tmp_path_factory):
     sounds.write_clip(folder / "clip.npz", *played(SCALE * 2, 0.4))
     labelled = [bars.LabelledBar(folder / f"{name}.png", ["treble"], f"{name}2") for name in "cg"]
     return SimpleNamespace(
-        test_set=lambda _: folder, bars=lambda: labelled, clips=lambda: [folder / "clip.npz"], sizes=Sizes()
+        test_set=lambda _: folder, bars=lambda **_: labelled, clips=lambda: [folder / "clip.npz"], sizes=Sizes()
     )
 
 
@@ -94,7 +94,7 @@ def test_the_published_configuration_has_a_loss(name, data, tmp_path):
 
 
 def test_the_published_encoder_is_resnet_50(data, tmp_path):
-    encoder = built("bar-reader", data, tmp_path, "paper").encoder[:-1]
+    encoder = built("bar-reader", data, tmp_path, "paper").encoder
     assert sum(each.numel() for each in encoder.parameters()) == 23_508_032 - 2 * 64 * 7 * 7  # one channel, not three
 
 

@@ -17,14 +17,15 @@ _HEAD_SPACES = 1.1  # the height of a notehead's box
 _SIDE_SPACES = 1.5
 _STEEPEST = 0.15
 _FEWEST_FOR_A_SLOPE = 6
+_ALL = slice(None)
 
 
 def first_place(staff: Score) -> Place | None:
     return next((bar.place for bar in staff.bars if bar.place), None)
 
 
-def staff_picture(staff: Score, page: "Image") -> "Image | None":
-    """Level and to scale. The middle line is fitted to the noteheads that were read, so it needs some."""
+def staff_picture(staff: Score, page: "Image", *, bars: slice = _ALL) -> "Image | None":
+    """Level and to scale. The middle line is fitted to the noteheads read in all its bars, so it needs some."""
     from PIL import Image
     from scipy.stats import siegelslopes
 
@@ -37,7 +38,7 @@ def staff_picture(staff: Score, page: "Image") -> "Image | None":
     slope = float(siegelslopes(middles, xs)[0]) if len(set(xs)) >= _FEWEST_FOR_A_SLOPE else 0.0
     if abs(slope) > _STEEPEST or not space:
         return None
-    edges = [edge * page.width for bar in staff.bars if bar.place for edge in bar.place.box[::2]]
+    edges = [edge * page.width for bar in staff.bars[bars] if bar.place for edge in bar.place.box[::2]]
     left, right = min(edges) - _SIDE_SPACES * space, max(edges) + _SIDE_SPACES * space
     top = float(np.median(middles - slope * xs)) + slope * left - HEIGHT_SPACES * space / 2
     size = round(right - left), round(HEIGHT_SPACES * space)

@@ -61,7 +61,7 @@ def measure_staves(readings: Iterable[tuple[Scan, Score | None]], *, seed: int =
     }
 
 
-def _systems(score: Score) -> list[range]:
+def system_bars(score: Score) -> list[range]:
     lines = bar_places(score)["line"].tolist()
     starts = [index for index, line in enumerate(lines) if not index or line != lines[index - 1]]
     return [range(*edges) for edges in pairwise((*starts, len(lines)))]
@@ -69,7 +69,7 @@ def _systems(score: Score) -> list[range]:
 
 def paired_staves(truth: Score, reading: Score | None) -> Iterator[PairedStaff]:
     """Systems pair off in order, and staves from the bottom. Of several systems nearby, the likest is taken."""
-    true_systems, systems = _systems(truth), _systems(reading) if reading else []
+    true_systems, systems = system_bars(truth), system_bars(reading) if reading else []
     surplus = len(systems) - len(true_systems)
     for index, bars in enumerate(true_systems):
         near, wanted = (
