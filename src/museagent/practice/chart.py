@@ -26,7 +26,7 @@ class Written:
     onset: float  # from the start of the bar
     duration: float  # with the notes tied to it
     lead: int = 0  # for a grace note, how many places before its main note it comes
-    optional: bool = False  # never missed: a cue or a hidden note
+    optional: bool = False  # never missed: a cue, a hidden note, or one under a loose tie
     decoration: tuple[int, ...] = ()  # the keys that its trill, turn, mordent or tremolo may add
 
 
@@ -45,13 +45,15 @@ def chart_score(score: Score, *, part: str | None = None) -> Chart:
     bars = [_written_in(score, index, hands) for index in range(len(score.bars))]
     if not any(bars):
         raise MuseAgentError("the score has no notes to play")
+    following = _following(score)
+    _free_loose_ties(score, bars, following)
     _join_ties(bars)
     return Chart(
         score,
         struck=tuple(_share_unisons([w for w in bar if not w.note.tied]) for bar in bars),
         held=tuple(tuple(w for w in bar if w.note.tied) for bar in bars),
         lengths=tuple(float(bar.length) for bar in score.bars),
-        following=_following(score),
+        following=following,
     )
 
 
@@ -115,6 +117,18 @@ def _tremolo_partner(chord: Chord, chords: list[Chord]) -> Chord:
         return chord
     onset: Fraction = chord.end if chord.tremolo_pair == "start" else chord.onset - chord.duration
     return next((other for other in chords if other.voice == chord.voice and other.onset == onset), chord)
+
+
+def _free_loose_ties(score: Score, bars: list[list[Written]], following: tuple[tuple[int, ...], ...]) -> None:
+    """A tie that no note leads up to may be a spread chord's or a fault in the file, so its key is struck or not."""
+    ends = [{(w.midi, round(w.onset + w.duration, 4)) for w in bar} for bar in bars]
+    for index, bar in enumerate(bars):
+        for after in following[index]:
+            ends[after] |= {(w.midi, 0) for w in bar if w.onset + w.duration > score.bars[index].length - 1e-4}
+    for bar, reached in zip(bars, ends, strict=True):
+        for position, written in enumerate(bar):
+            if written.note.tied and (written.midi, round(written.onset, 4)) not in reached:
+                bar[position] = replace(written, note=replace(written.note, tied=False), optional=True)
 
 
 def _join_ties(bars: list[list[Written]]) -> None:
