@@ -1,6 +1,17 @@
 """The errors that users see."""
 
+import errno
+import sys
 from os import PathLike
+
+DISK_FULL = "the disk is full; free some space and try again"
+
+_CAUSES = {
+    errno.ENOSPC: DISK_FULL,
+    errno.EDQUOT: DISK_FULL,
+    errno.EFBIG: "this disk allows no file so large; use another",
+    errno.EROFS: "the disk is read-only; use another",
+}
 
 
 class MuseAgentError(Exception):
@@ -27,4 +38,24 @@ class MissingExtraError(MuseAgentError):
 
     def __str__(self) -> str:
         feature, extra = self.args
-        return f'{feature} needs the "{extra}" extra: in the museagent folder, run: uv sync --inexact --extra {extra}'
+        return f'{feature} needs the "{extra}" extra: {_how_to_add(extra)}'
+
+
+def cause_of(error: OSError) -> str:
+    """The system's reason, worded to follow a file's name."""
+    return _CAUSES.get(error.errno or 0) or (error.strerror or str(error)).lower()
+
+
+def _how_to_add(extra: str) -> str:
+    """The command that suits the way in which this copy was installed."""
+    import json
+    from importlib.metadata import distribution
+
+    installed = distribution("museagent")
+    origin = json.loads(installed.read_text("direct_url.json") or "{}")
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    if (installed.read_text("INSTALLER") or "").strip() != "uv":
+        return f'run: {python} -m pip install "museagent[{extra}]"'
+    if origin.get("dir_info", {}).get("editable"):
+        return f"in the museagent folder, run: uv sync --inexact --extra {extra}"
+    return f'run: uv pip install --python {python} "museagent[{extra}]"'

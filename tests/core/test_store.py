@@ -1,3 +1,4 @@
+import json
 import shutil
 import sqlite3
 import subprocess
@@ -13,7 +14,7 @@ from museagent.api import loading
 from museagent.errors import FileError
 from museagent.formats import read_score
 from museagent.score import Pedal, Performance, PlayedNote, Score
-from museagent.store import cache, codec, database
+from museagent.store import cache, codec, database, lasting
 
 seconds = st.floats(0, 3600)
 played = st.builds(PlayedNote, seconds, seconds, st.integers(0, 127), st.integers(0, 127), st.floats(0, 1))
@@ -127,3 +128,43 @@ def test_processes_can_share_a_new_database():
     processes = [subprocess.Popen([sys.executable, "-c", script, name]) for name in "abc"]
     assert [process.wait() for process in processes] == [0, 0, 0]
     assert cache.forget_all() == 45
+
+
+def test_a_full_cache_drops_its_oldest_entries(monkeypatch):
+    monkeypatch.setattr(cache, "MAX_CACHE_BYTES", 3 * len(codec.dumps((0,), tuple[int, ...])))
+    monkeypatch.setattr(cache, "_ENTRIES_BETWEEN_CHECKS", 5)
+    for number in range(5):
+        cache.keep(str(number), "1", tuple[int, ...], (number,))
+    assert [cache.recall(str(number), "1", tuple[int, ...]) for number in range(5)] == [None, None, (2,), (3,), (4,)]
+
+
+def test_clearing_the_cache_keeps_the_library(museagent, study):
+    museagent("library", "add", study)
+    before = json.loads(museagent("storage", "--json").out)
+    after = json.loads(museagent("storage", "--clear-cache", "--json").out)
+    assert [(used["cached"], used["pieces"]) for used in (before, after)] == [(1, 1), (0, 1)]
+    assert "Evening" in museagent("search", "evening").out
+
+
+def test_lasting_data_outlives_changes_to_its_type():
+    @dataclass
+    class Old:
+        name: str
+        dropped: int
+        length: Fraction
+
+    @dataclass
+    class New:
+        length: Fraction
+        name: str
+        added: bool = True
+
+    assert lasting.unpack(lasting.pack(Old("a\udce9", 1, Fraction(1, 3))), New) == New(Fraction(1, 3), "a\udce9")
+
+
+def test_a_piece_read_for_the_library_is_not_read_again(monkeypatch, study):
+    pdf, score = study.with_suffix(".pdf"), read_score(study)
+    pdf.write_bytes(b"pages")
+    monkeypatch.setattr("museagent.sheet.read_pieces", lambda *_, **__: [score])
+    assert loading.load_pieces(pdf) == (score,)
+    assert loading.load_score(pdf) == score

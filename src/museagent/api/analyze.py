@@ -38,10 +38,7 @@ def analyze(
     if not analysis.harmonies:
         raise FileError(files[0], "there are no notes to analyse")
     if target and target.suffix.lower() in ROMANTEXT_SUFFIXES:
-        try:
-            write_atomically(target, romantext(analysis.score, analysis.harmonies).encode("utf-8"))
-        except OSError as error:
-            raise FileError(target, (error.strerror or "cannot be written").lower()) from error
+        write_atomically(target, romantext(analysis.score, analysis.harmonies).encode("utf-8"))
     elif target:
         write_score(annotated(analysis), target)
     return analysis

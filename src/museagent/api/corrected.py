@@ -6,18 +6,14 @@ time. It finds its bar by the box on the page or, once the file has been replace
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from museagent.score import Bar, Chord, Place, Score
 from museagent.score.edits import Edit, edited
 from museagent.score.retiming import with_bars
 from museagent.store import corrections as store
+from museagent.store import lasting
 from museagent.store.cache import content_hash
-
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
 
 _NEIGHBOURS = 2  # bars on each side that help to recognise a bar
 _ALIKE = 75  # percent
@@ -53,7 +49,7 @@ def find_corrections(reading: Score, files: Sequence[Path]) -> list[Found]:
     pitches: list[str] = []
     found = []
     for row in rows:
-        correction = _adapter().validate_json(row.data)
+        correction = lasting.from_text(row.data, Correction)
         if correction.place and row.digest in digests:
             index = _by_box(reading, correction.place, digests.index(row.digest))
         else:
@@ -82,8 +78,7 @@ def stored_form(
     pitches = [_pitches(each) for each in reading.bars[first : index + _NEIGHBOURS + 1]]
     correction = Correction(index, place, pitches[index - first], "|".join(pitches), sign, bar)
     file = files[place.file if place else 0]
-    data = _adapter().dump_json(correction, exclude_defaults=True).decode()
-    return store.Stored(content_hash(file), slot_of(file), data)
+    return store.Stored(content_hash(file), slot_of(file), lasting.to_text(correction))
 
 
 def slot_of(file: Path) -> str:
@@ -162,11 +157,3 @@ def _settled(chord: Chord, prefix: str, old: Place | None, new: Place | None) ->
 
     notes = tuple(replace(note, id=prefix + note.id, place=carried(note.place)) for note in chord.notes)
     return replace(chord, id=prefix + chord.id, notes=notes)
-
-
-@cache
-def _adapter() -> "TypeAdapter[Correction]":
-    """Corrections are the user's own data, so they are stored by field name and outlive changes to the model."""
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(Correction)

@@ -20,6 +20,7 @@ from museagent.api.loading import (
 )
 from museagent.api.takes import MAX_LABEL_CHARACTERS, Sources, Take, get_take, keep_take, relabel_take, tidy_label
 from museagent.errors import FileError, MuseAgentError
+from museagent.files import as_text
 from museagent.practice import Assignment, Grading, OtherPieceError
 from museagent.practice.assignment import check_assignment
 from museagent.score import Performance, Score
@@ -81,7 +82,7 @@ def grade(
 def _name_of(file: Path) -> str:
     """Takes under one name share a history, so a name that any score might have gets its folder's too."""
     vague = re.fullmatch(r"(score|scan|page|music|sheet|untitled|document)?[\W_\d]*", file.stem, re.IGNORECASE)
-    return (f"{file.parent.name}/{file.stem}" if vague else file.stem)[-MAX_LABEL_CHARACTERS:]
+    return as_text(f"{file.parent.name}/{file.stem}" if vague else file.stem)[-MAX_LABEL_CHARACTERS:]
 
 
 def _sources(recording: Path, score: Paths, pages: Collection[int] | None) -> Sources:

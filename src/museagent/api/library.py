@@ -9,7 +9,7 @@ from pathlib import Path
 
 from museagent.api.loading import AnyPath, Paths, Progress, as_paths
 from museagent.errors import FileError, MuseAgentError
-from museagent.files import write_atomically
+from museagent.files import naming, write_atomically
 from museagent.library import catalogue, spreadsheet
 from museagent.library.records import FIELDS, Duplicates, Piece, Report
 from museagent.library.walking import Grouping
@@ -173,10 +173,7 @@ def catalogue_csv() -> bytes:
 def export_catalogue(path: AnyPath) -> None:
     if Path(path).suffix.lower() != ".csv":
         raise FileError(path, "the catalogue is written as CSV; give a name that ends in .csv")
-    try:
-        write_atomically(Path(path), catalogue_csv())
-    except OSError as error:
-        raise FileError(path, (error.strerror or "cannot be written").lower()) from error
+    write_atomically(Path(path), catalogue_csv())
 
 
 def import_catalogue(path: AnyPath) -> int:
@@ -192,13 +189,13 @@ def back_up_library(path: AnyPath) -> Path:
     if target.exists():
         raise FileError(target, "it exists already; a backup never replaces a file")
     try:
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as scratch:
+        with naming(target), tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as scratch:
             partial = Path(scratch, target.name)
             with closing(connect()) as database, closing(sqlite3.connect(partial)) as copy:
                 database.backup(copy)
             partial.replace(target)
-    except (OSError, sqlite3.Error) as error:
-        raise FileError(target, (getattr(error, "strerror", None) or str(error)).lower()) from error
+    except sqlite3.Error as error:
+        raise FileError(target, f"{error}; check the free space there, and try again") from error
     return target
 
 

@@ -13,13 +13,13 @@ from museagent.api.corrected import slot_of
 from museagent.api.library_reading import Job, Reading, pack, read_job, read_parcel
 from museagent.api.loading import Progress, kind_by_name, kind_of, source_version
 from museagent.errors import FileError
+from museagent.files import naming
 from museagent.library import catalogue, playing, shelving, workers
 from museagent.library.cluster import run_on_cluster
 from museagent.library.records import Failure, Report
 from museagent.library.tracks import VERSION
 from museagent.library.walking import Grouping, Source, natural_key, walk
-from museagent.score import Score
-from museagent.store import codec, corrections
+from museagent.store import corrections
 from museagent.store import library as store
 from museagent.store.cache import content_hash, content_key
 from museagent.store.database import reading, transaction
@@ -33,7 +33,7 @@ def version_of(kind: str) -> str:
     if kind == "pages":
         from museagent.sheet import reader_version
 
-        return f"{VERSION} {reader_version()} {codec.layout(Score)}"
+        return f"{VERSION} {reader_version()}"
     return f"{VERSION} {source_version('formats', 'notate', 'score')}"
 
 
@@ -119,10 +119,8 @@ class Run:
     def _job(self, source: Source, is_stale: Staleness) -> Job | None:
         for file in source.files:
             kind_of(file)
-        try:
+        with naming(source.path):
             stamp = source.stamp()
-        except OSError as error:
-            raise FileError(source.path, (error.strerror or "cannot be read").lower()) from error
         with reading() as database:
             known = store.location_at(database, source.path)
             item = store.item(database, known.item) if known and known.stamp == stamp else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from museagent.api.loading import Progress, load_performance, load_pieces
-from museagent.errors import FileError, MuseAgentError
+from museagent.errors import FileError, MuseAgentError, cause_of
 from museagent.library.entries import Entry, entry_of
 from museagent.library.walking import Source
 from museagent.score import Performance
@@ -55,7 +55,7 @@ def pack(job: Job) -> Parcel:
     try:
         return Parcel(job, tuple(file.read_bytes() for file in job.source.files))
     except OSError as error:
-        return Parcel(job, (), (error.strerror or "cannot be read").lower())
+        return Parcel(job, (), cause_of(error))
 
 
 def read_parcel(parcel: Parcel) -> Reading:

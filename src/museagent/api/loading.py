@@ -9,8 +9,9 @@ from typing import Literal
 
 from museagent.api.corrected import with_corrections
 from museagent.errors import FileError, MuseAgentError
+from museagent.files import naming
 from museagent.score import Performance, Score
-from museagent.store.cache import content_key, remembered
+from museagent.store.cache import content_key, recall, remembered
 
 AnyPath = str | PathLike[str]
 Paths = AnyPath | Sequence[AnyPath]
@@ -19,6 +20,16 @@ Preview = Callable[[Score], None]
 Kind = Literal["pages", "score", "midi", "audio"]
 
 _PARSERS = ("formats", "notate", "score")
+_PROGRAMS = {
+    ".capx": "capella",
+    ".dorico": "Dorico",
+    ".ly": "LilyPond",
+    ".mscx": "MuseScore",
+    ".mscz": "MuseScore",
+    ".mus": "Finale",
+    ".musx": "Finale",
+    ".sib": "Sibelius",
+}
 
 
 def as_paths(paths: Paths) -> list[Path]:
@@ -46,16 +57,16 @@ def kind_by_name(path: AnyPath) -> Kind | None:
 def kind_of(path: AnyPath) -> Kind:
     """What a file holds. Raises `FileError` if it is missing, empty or not music."""
     path = Path(path)
-    try:
+    with naming(path):
         size = path.stat().st_size
-    except OSError as error:
-        raise FileError(path, (error.strerror or "cannot be read").lower()) from error
     if not path.is_file():
         raise FileError(path, "is a folder, not a file" if path.is_dir() else "is not an ordinary file")
     if not size:
         raise FileError(path, "the file is empty")
     if kind := kind_by_name(path):
         return kind
+    if program := _PROGRAMS.get(path.suffix.lower()):
+        raise FileError(path, f"this is {program}'s own format; export MusicXML, MIDI or a PDF from there")
     raise FileError(path, "not a PDF, picture, score (MusicXML, ABC, kern, MEI, MIDI) or recording, by its name")
 
 
@@ -86,13 +97,13 @@ def load_uncorrected(
     if kind == "pages":
         from museagent import sheet
 
-        key = content_key(files, "score", sorted(pages or ()))
-        return remembered(
-            key,
-            sheet.reader_version(),
-            Score,
-            lambda: sheet.read_pages(files, pages=pages, progress=progress, preview=preview),
-        )
+        def read_pages() -> Score:
+            pieces = recall(_pieces_key(files, pages), sheet.reader_version(), tuple[Score, ...])
+            if pieces and len(pieces) == 1:  # read already, for the library
+                return pieces[0]
+            return sheet.read_pages(files, pages=pages, progress=progress, preview=preview)
+
+        return remembered(content_key(files, "score", sorted(pages or ())), sheet.reader_version(), Score, read_pages)
     if kind == "audio":
         from museagent.notate import notate
 
@@ -123,11 +134,15 @@ def _uncorrected_pieces(
     from museagent import sheet
 
     return remembered(
-        content_key(files, "pieces", sorted(pages or ())),
+        _pieces_key(files, pages),
         sheet.reader_version(),
         tuple[Score, ...],
         lambda: tuple(sheet.read_pieces(files, pages=pages, progress=progress)),
     )
+
+
+def _pieces_key(files: list[Path], pages: Collection[int] | None) -> str:
+    return content_key(files, "pieces", sorted(pages or ()))
 
 
 def load_pasted(abc: str) -> Score:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from museagent.api.loading import AnyPath, Paths, Progress, as_paths, kind_of, load_pieces, load_score
 from museagent.errors import FileError
-from museagent.files import write_atomically
+from museagent.files import naming, write_atomically
 from museagent.score import Score
 from museagent.score.counting import count_bars
 
@@ -127,11 +127,9 @@ def _save(score: Score, files: Sequence[Path], target: Path | None, name: Path, 
     """The score is written last, so that any failure leaves an existing output as it was."""
     from museagent.formats import write_score
 
-    try:
+    with naming(name):
         name.parent.mkdir(parents=True, exist_ok=True)
-        overlays = tuple(_save_overlays(score, files, name)) if overlay else ()
-    except OSError as error:
-        raise FileError(name, (error.strerror or "cannot be written").lower()) from error
+    overlays = tuple(_save_overlays(score, files, name)) if overlay else ()
     if target:
         write_score(score, target)
     return Reading(score, tuple(files), target, overlays)

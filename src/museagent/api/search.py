@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from museagent.api.library import get_piece, piece_score
 from museagent.api.loading import AnyPath, Paths, Progress, as_paths, load_score
 from museagent.errors import FileError, MuseAgentError
-from museagent.files import write_atomically
+from museagent.files import naming, write_atomically
 from museagent.library.query import PATTERNS, Query
 from museagent.library.records import FIELDS, Hit
 from museagent.score import Pitch, Score
@@ -77,11 +77,9 @@ def write_hit_pictures(hits: Collection[Hit], folder: AnyPath) -> list[Path | No
         if path := paths[-1]:
             data = io.BytesIO()
             hit_picture(hit).save(data, "PNG")
-            try:
+            with naming(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
-                write_atomically(path, data.getvalue())
-            except OSError as error:
-                raise FileError(path, (error.strerror or "cannot be written").lower()) from error
+            write_atomically(path, data.getvalue())
     return paths
 
 

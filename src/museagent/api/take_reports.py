@@ -36,10 +36,7 @@ def write_report(take: Take, path: AnyPath) -> None:
         text = json.dumps(take_json(take), indent=2) + "\n"
     else:
         text = _match(take) if target.suffix.lower() == ".match" else report_html(take)
-    try:
-        write_atomically(target, text.encode("utf-8"))
-    except OSError as error:
-        raise FileError(path, (error.strerror or "cannot be written").lower()) from error
+    write_atomically(target, text.encode("utf-8"))
 
 
 def report_html(take: Take) -> str:

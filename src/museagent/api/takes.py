@@ -1,21 +1,15 @@
 """Stored takes: listing, relabelling and deleting them, a teacher's notes, and progress."""
 
-import zlib
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 from museagent.errors import MuseAgentError
 from museagent.practice import Comparison, Grading, Trouble, compare, recurring_trouble
 from museagent.practice.tally import tally
+from museagent.store import lasting
 from museagent.store import takes as store
-
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
-
-T = TypeVar("T")
 
 MAX_LABEL_CHARACTERS = 200
 MAX_COMMENT_CHARACTERS = 2000
@@ -57,13 +51,13 @@ class History:
 
 def get_take(take: int) -> Take:
     stored = store.get(take)
-    grading = _adapter(Grading).validate_json(zlib.decompress(stored.grading))
+    grading = lasting.unpack(stored.grading, Grading)
     return Take(
         stored.id,
         stored.player,
         datetime.fromisoformat(stored.date),
         stored.piece,
-        _adapter(Sources).validate_json(stored.sources),
+        lasting.from_text(stored.sources, Sources),
         tally(grading, stored.dismissed) if stored.dismissed else grading,
         tuple(Comment(*comment) for comment in stored.comments),
     )
@@ -135,14 +129,14 @@ def keep_take(keys: tuple[str, str], version: str, take: Take) -> int:
         version=version,
         date=date_text(take.date),
         title=take.piece,
-        sources=_adapter(Sources).dump_json(take.sources).decode(),
-        grading=zlib.compress(_adapter(Grading).dump_json(take.grading)),
+        sources=lasting.to_text(take.sources),
+        grading=lasting.pack(take.grading),
     )
 
 
 def take_json(take: Take) -> dict[str, Any]:
     """A take as `grade --json` prints it: its labels and its grading in one object."""
-    data = _adapter(Take).dump_python(take, mode="json")
+    data = lasting.as_json(take)
     grading, sources = data.pop("grading"), data.pop("sources")
     return {**data, **sources, **grading}
 
@@ -159,11 +153,3 @@ def date_text(date: datetime) -> str:
 
 def _same(name: str, other: str) -> bool:
     return name.strip().casefold() == other.casefold()
-
-
-@cache
-def _adapter(kind: type[T]) -> "TypeAdapter[T]":
-    """Takes are the user's own data, so they are stored by field name and outlive changes to these types."""
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(kind)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from museagent.api.loading import AnyPath, Progress, kind_of, load_performance
 from museagent.errors import FileError
+from museagent.files import naming
 from museagent.score import Meter, Performance, Score
 
 
@@ -40,10 +41,8 @@ def transcribe(
         raise FileError(source, "there are no notes in this file")
     if target is None:
         return Transcription(source, name, performance)
-    try:
+    with naming(target):
         target.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise FileError(target, (error.strerror or "cannot be written").lower()) from error
     if target.suffix.lower() in formats.MIDI_SUFFIXES:
         formats.write_performance(performance, target)
         return Transcription(source, name, performance, output=target)

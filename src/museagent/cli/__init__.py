@@ -1,20 +1,47 @@
 """The command line."""
 
 import sys
+from typing import Annotated
 
 import typer
 
-from museagent.cli.discovery import gather
-from museagent.errors import MuseAgentError
+from museagent.cli import console
+from museagent.cli.discovery import finish_commands, gather
+from museagent.errors import MuseAgentError, cause_of
 
 
 def build_app() -> typer.Typer:
-    return gather("museagent.cli.commands", "Read sheet music, hear piano playing, and ask about either.")
+    app = gather("museagent.cli.commands", "Read sheet music, hear piano playing, and ask about either.")
+    app.callback()(_options)
+    finish_commands(app)
+    return app
 
 
 def main() -> None:
     try:
         build_app()()
     except MuseAgentError as error:
-        print(f"museagent: {error}", file=sys.stderr)
-        sys.exit(1)
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {cause_of(error)}" if error.filename else cause_of(error))
+    except MemoryError:
+        _fail("out of memory; close other programs, or take fewer pages or files at once")
+
+
+def _fail(message: str) -> None:
+    console.note(f"museagent: {message}")
+    sys.exit(1)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        console.say(f"museagent {version('museagent')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
+) -> None:
+    pass

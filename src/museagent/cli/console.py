@@ -14,6 +14,7 @@ from typing import Annotated, Any, TextIO
 import typer
 
 from museagent.errors import MuseAgentError
+from museagent.files import as_text
 
 MAX_RANGE = 100_000  # numbers in one --pages or --bars
 
@@ -104,7 +105,7 @@ def _write(stream: TextIO, text: str) -> None:
 
 def _printable(stream: TextIO, text: str) -> str:
     """Without terminal escapes, and within what the stream can encode."""
-    encoding = stream.encoding or "utf-8"
+    encoding, text = stream.encoding or "utf-8", as_text(text)
     if not encoding.lower().startswith("utf"):
         text = text.translate(_ASCII_SIGNS)
     return _CONTROLS.sub(" ", text).encode(encoding, "replace").decode(encoding)

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from museagent.errors import FileError
-from museagent.files import write_atomically
+from museagent.files import naming, write_atomically
 from museagent.formats.problems import MAX_FILE_BYTES, FormatError
 from museagent.score import Performance, Score
 
@@ -151,8 +151,7 @@ def _read_bytes(path: Path) -> bytes:
 @contextmanager
 def _blaming(path: str | PathLike[str]) -> Iterator[None]:
     try:
-        yield
+        with naming(path):
+            yield
     except FormatError as error:
         raise FileError(path, str(error)) from None
-    except OSError as error:
-        raise FileError(path, (error.strerror or str(error)).lower()) from None

@@ -9,7 +9,7 @@ from museagent.library.catalogue import fields_in
 from museagent.library.grams import index_text
 from museagent.library.tracks import Layout, Tracks, extract
 from museagent.score import Score
-from museagent.store import codec
+from museagent.store import lasting
 from museagent.theory.difficulty import estimate_difficulty
 from museagent.theory.key_finding import estimate_key
 
@@ -38,4 +38,4 @@ def entry_of(score: Score, *, harmony: bool = True) -> Entry:
         "pages": json.dumps(list(dict.fromkeys(layout.bars[["file", "page"]].tolist()))),
     }
     lyrics = " ".join(word for word, _, _ in layout.lyrics)
-    return Entry(columns, codec.dumps(score), tracks, index_text(tracks), lyrics, score.warnings)
+    return Entry(columns, lasting.pack(score), tracks, index_text(tracks), lyrics, score.warnings)

@@ -12,7 +12,7 @@ from museagent.library import catalogue, cutting, grams
 from museagent.library.entries import Entry, entry_of
 from museagent.library.tracks import VERSION, Tracks, bar_places, pack_strokes, unpack_strokes
 from museagent.score import Score
-from museagent.store import codec, library_index
+from museagent.store import lasting, library_index
 from museagent.store import library as store
 from museagent.store.library import Database
 
@@ -21,7 +21,7 @@ def stored_score(database: Database, piece_id: int) -> Score:
     if catalogue.piece_row(database, piece_id)["kind"] == "audio":
         raise MuseAgentError(f"piece {piece_id} is a recording, not a score")
     try:
-        return codec.loads(store.score_data(database, piece_id), Score)
+        return lasting.unpack(store.score_data(database, piece_id), Score)
     except ValueError:
         raise MuseAgentError(f"piece {piece_id} must be read again: run `museagent library refresh`") from None
 
@@ -30,7 +30,7 @@ def shelve(database: Database, item: int, entries: Sequence[Entry], *, same_page
     """Make these an item's pieces. Each takes over the id, and so the user's values, of the old piece most like it."""
     old = store.pieces(database, item).fetchall()
     if same_pages and any(map(_is_users, old)):
-        scores = [codec.loads(entry.score, Score) for entry in entries]
+        scores = [lasting.unpack(entry.score, Score) for entry in entries]
         divided = cutting.recut(scores, [(stored_score(database, row["id"]), _is_users(row)) for row in old])
         if [len(score.bars) for score in divided] != [len(score.bars) for score in scores]:
             entries = [entry_of(score) for score in divided]

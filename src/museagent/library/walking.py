@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Literal
 
+from museagent.errors import cause_of
 from museagent.library.records import Failure
 
 Grouping = Literal["auto", "folder", "each"]  # which pictures of a folder are the pages of one item
@@ -45,7 +46,7 @@ def walk(
     """Everything with a name that `kind_of` knows. Hidden files are passed over, and no folder is entered twice."""
 
     def fail(error: OSError) -> None:
-        failures.append(Failure(Path(error.filename), (error.strerror or "cannot be read").lower()))
+        failures.append(Failure(Path(error.filename), cause_of(error)))
 
     entered = set()
     for name, folders, names in os.walk(root, onerror=fail, followlinks=True):

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from museagent.errors import MuseAgentError
+from museagent.files import as_text
 from museagent.store import library_index
 from museagent.store.library import Database
 
@@ -18,7 +19,7 @@ _MOST_SPELLINGS = 12
 
 def split_words(text: str) -> list[str]:
     """Lower-case words without accents. Digits stand apart, so that K331 is K. 331."""
-    letters = unicodedata.normalize("NFKD", text).casefold().translate(_LETTERS)
+    letters = unicodedata.normalize("NFKD", as_text(text)).casefold().translate(_LETTERS)
     return _WORD.findall("".join(letter for letter in letters if not unicodedata.combining(letter)))
 
 

@@ -5,26 +5,26 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypeVar
 
-from museagent.errors import FileError
+from museagent.files import naming
 from museagent.store import codec
 from museagent.store.database import reading, transaction
 
 T = TypeVar("T")
 
+MAX_CACHE_BYTES = 10**9
+_ENTRIES_BETWEEN_CHECKS = 100
+
 
 def content_hash(path: Path) -> str:
     """The SHA-256 of a file, in hex."""
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise FileError(path, (error.strerror or "cannot be read").lower()) from error
+    with naming(path), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def content_key(paths: Iterable[Path], *details: object) -> str:
     """A name for these files' content, wherever they are, and for `details` of what is wanted from them."""
     parts = [*map(content_hash, paths), *map(str, details)]
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()
+    return hashlib.sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()
 
 
 def recall(key: str, version: str, kind: type[T]) -> T | None:
@@ -39,10 +39,14 @@ def recall(key: str, version: str, kind: type[T]) -> T | None:
 
 
 def keep(key: str, version: str, kind: type[T], value: T) -> None:
-    """Store `value`, in place of what an older version made of the same key."""
+    """Store `value`, in place of what an older version made of the same key. The oldest entries make room."""
     row = (key, f"{version} {codec.layout(kind)}", codec.dumps(value, kind))
     with transaction() as database:
-        database.execute("INSERT OR REPLACE INTO perceptions VALUES (?, ?, ?)", row)
+        position = database.execute("INSERT OR REPLACE INTO perceptions VALUES (?, ?, ?)", row).lastrowid or 0
+        if position % _ENTRIES_BETWEEN_CHECKS == 0:
+            totals = "SELECT rowid AS id, sum(length(data)) OVER (ORDER BY rowid DESC) AS total FROM perceptions"
+            statement = f"DELETE FROM perceptions WHERE rowid <= (SELECT max(id) FROM ({totals}) WHERE total > ?)"
+            database.execute(statement, (MAX_CACHE_BYTES,))
 
 
 def remembered(key: str, version: str, kind: type[T], make: Callable[[], T]) -> T:

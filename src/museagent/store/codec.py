@@ -1,4 +1,4 @@
-"""Frozen dataclasses as compact bytes, led by their type annotations.
+"""Frozen dataclasses as compact bytes for the cache, led by their type annotations. What must last is in `lasting`.
 
 A value is stored as compressed JSON, a dataclass as the list of its fields less the trailing defaults. Loading runs
 no code from the data.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from museagent.errors import MuseAgentError
-from museagent.store.database import reading, transaction
+from museagent.store.database import LARGEST_ID, reading, transaction
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +41,8 @@ def add_turn(conversation_id: int | None, turn: Turn) -> int:
 
 
 def turns_of(conversation_id: int) -> list[Turn]:
+    if abs(conversation_id) > LARGEST_ID:
+        raise _unknown(conversation_id)
     with reading() as database:
         rows = database.execute("SELECT * FROM turns WHERE conversation = ? ORDER BY id", (conversation_id,)).fetchall()
     if not rows:
@@ -63,6 +65,8 @@ def list_conversations(*, limit: int | None = None) -> list[Summary]:
 
 
 def delete_conversation(conversation_id: int) -> None:
+    if abs(conversation_id) > LARGEST_ID:
+        raise _unknown(conversation_id)
     with transaction() as database:
         if not database.execute("DELETE FROM conversations WHERE id = ?", (conversation_id,)).rowcount:
             raise _unknown(conversation_id)

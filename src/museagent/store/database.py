@@ -11,10 +11,23 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from museagent.errors import FileError
+from museagent.errors import DISK_FULL, FileError, cause_of
 
 SCHEMA_FOLDER = Path(__file__).with_name("schema")
 BUSY_TIMEOUT_S = 30.0
+LARGEST_ID = 2**63 - 1
+
+_ELSEWHERE = "or set MUSEAGENT_HOME to another folder"
+_DAMAGED = "the database is damaged; put a backup in its place, or move it away to start afresh"
+_CAUSES = {
+    sqlite3.SQLITE_FULL: DISK_FULL,
+    sqlite3.SQLITE_IOERR: f"the disk failed or is full; free some space and try again, {_ELSEWHERE}",
+    sqlite3.SQLITE_BUSY: "another program has kept the database locked; try again when it has finished",
+    sqlite3.SQLITE_READONLY: f"the database is read-only; allow writing to it and its folder, {_ELSEWHERE}",
+    sqlite3.SQLITE_CANTOPEN: f"cannot open the database; check its folder's permissions and free space, {_ELSEWHERE}",
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+}
 
 
 def home() -> Path:
@@ -36,8 +49,10 @@ def connect() -> sqlite3.Connection:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         database = sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, isolation_level="IMMEDIATE")
-    except (OSError, sqlite3.Error) as error:
-        raise FileError(path, f"cannot open the database ({error}); set MUSEAGENT_HOME to another folder") from error
+    except OSError as error:
+        raise FileError(path.parent, f"{cause_of(error)}; or set MUSEAGENT_HOME to another folder") from error
+    except sqlite3.Error as error:
+        raise _explained(error) from error
     try:
         database.row_factory = sqlite3.Row
         _use_write_ahead_log(database)
@@ -47,7 +62,7 @@ def connect() -> sqlite3.Connection:
     except BaseException as error:
         database.close()
         if isinstance(error, sqlite3.Error):
-            raise FileError(path, f"cannot use the database: {error}") from error
+            raise _explained(error) from error
         raise
     return database
 
@@ -66,14 +81,26 @@ def transaction() -> Iterator[sqlite3.Connection]:
         yield database
 
 
+def compact() -> None:
+    """Give the space of what was deleted back to the disk, and leave no trace of it in the file."""
+    with _transaction("") as database:
+        database.execute("VACUUM")
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
 @contextmanager
 def _transaction(begin: str) -> Iterator[sqlite3.Connection]:
     try:
         with closing(connect()) as database, database:
             database.execute(begin)
             yield database
-    except sqlite3.OperationalError as error:  # locked, read-only or full
-        raise FileError(database_path(), f"cannot use the database: {error}") from error
+    except sqlite3.DatabaseError as error:
+        raise _explained(error) from error
+
+
+def _explained(error: sqlite3.Error) -> FileError:
+    cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"cannot use the database: {error}")
+    return FileError(database_path(), cause)
 
 
 def _use_write_ahead_log(database: sqlite3.Connection) -> None:

@@ -4,9 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 
 from museagent.errors import MuseAgentError
-from museagent.store.database import reading, transaction
-
-LARGEST_ID = 2**63 - 1
+from museagent.store.database import LARGEST_ID, reading, transaction
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import sys
 import uuid
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path, PureWindowsPath
@@ -12,7 +13,7 @@ from fastapi import UploadFile
 
 from museagent.api.loading import Kind, kind_by_name, kind_of
 from museagent.errors import FileError, MuseAgentError
-from museagent.files import write_atomically
+from museagent.files import naming, write_atomically
 from museagent.store.database import home
 
 MAX_UPLOAD_BYTES = 300_000_000  # in one request
@@ -28,7 +29,8 @@ def area_folder(area: str) -> Path:
 
 def new_folder(area: str) -> Path:
     folder = area_folder(area) / uuid.uuid4().hex
-    folder.mkdir(parents=True)
+    with naming(home()):
+        folder.mkdir(parents=True)
     return folder
 
 
@@ -61,6 +63,7 @@ def take_tickets(area: str) -> Iterator[tuple[Path, dict[str, Any]]]:
 def _keep(upload: UploadFile, folder: Path, kinds: Collection[Kind]) -> Path:
     name = PureWindowsPath(_NOT_IN_NAMES.sub("_", upload.filename or ""))  # which knows both kinds of slash
     stem = name.stem.encode(errors="replace")[:_STEM_BYTES].decode(errors="ignore").strip(". ") or "untitled"
+    stem = stem.encode(sys.getfilesystemencoding(), "replace").decode(sys.getfilesystemencoding()).replace("?", "_")
     path, copy = folder / f"{stem}{name.suffix[:12]}", 1
     while path.exists():
         copy += 1
@@ -68,10 +71,7 @@ def _keep(upload: UploadFile, folder: Path, kinds: Collection[Kind]) -> Path:
     if (kind := kind_by_name(path)) and kind not in kinds:
         wanted = "a recording or a MIDI file" if "audio" in kinds else "a PDF, a picture or a score file"
         raise FileError(path, f"this is not {wanted}")
-    try:
-        with path.open("wb") as file:
-            shutil.copyfileobj(upload.file, file)
-    except OSError as error:
-        raise FileError(path, (error.strerror or "cannot be written").lower()) from error
+    with naming(path), path.open("wb") as file:
+        shutil.copyfileobj(upload.file, file)
     kind_of(path)
     return path

@@ -11,6 +11,7 @@ import typer
 
 from museagent.cli import console
 from museagent.errors import MuseAgentError
+from museagent.files import as_text
 
 if TYPE_CHECKING:
     from museagent.agent.conversation import Conversation
@@ -80,7 +81,7 @@ def chat(
                 console.note(CHAT_HELP)
             else:
                 with console.progress_bar("Reading") as progress:
-                    reply = conversation.ask(line, progress=progress)
+                    reply = conversation.ask(as_text(line), progress=progress)
                 if json:
                     console.say(dumps(reply.to_json() | {"conversation": conversation.id}))
                 else:

@@ -12,11 +12,11 @@ app = typer.Typer()
 
 
 def _music(help_text: str, *names: str) -> Any:
-    return typer.Option(*names, help=help_text, rich_help_panel="Music (? is any note, * any few)")
+    return typer.Option(*names, help=help_text)
 
 
 def _filter(help_text: str = "Words in this field.", *names: str) -> Any:
-    return typer.Option(*names, help=help_text, rich_help_panel="Filters")
+    return typer.Option(*names, help=help_text)
 
 
 @app.command()
@@ -58,7 +58,10 @@ def search(
     pictures: PicturesOption = None,
     json: console.JsonOption = False,
 ) -> None:
-    """Find music in the library by its notes, rhythm, chords or words."""
+    """Find music in the library by its notes, rhythm, chords or words.
+
+    In a pattern, ? is any note and * any few.
+    """
     from museagent.api.search import search as find
 
     with console.progress_bar("Reading") as progress:

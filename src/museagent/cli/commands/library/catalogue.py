@@ -12,7 +12,7 @@ from museagent.errors import MuseAgentError
 MANY_DOUBTFUL = 0.2  # of a piece's bars
 
 TargetArgument = Annotated[str, typer.Argument(help="A piece's number, or a file or folder.")]
-Field = Annotated[str | None, typer.Option(help="The new value.", rich_help_panel="Fields")]
+Field = Annotated[str | None, typer.Option(help="The new value.")]
 
 app = typer.Typer()
 

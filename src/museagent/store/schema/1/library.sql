@@ -36,7 +36,7 @@ CREATE INDEX library_recordings ON library_pieces (recording_of);
 
 CREATE TABLE library_scores (
     piece INTEGER PRIMARY KEY REFERENCES library_pieces ON DELETE CASCADE,
-    data BLOB NOT NULL -- the score, or the notes heard in a recording
+    data BLOB NOT NULL -- the score as compressed JSON (see store/lasting.py), or the notes heard in a recording
 );
 
 -- What is searched, a byte for each note or chord: see library/tracks.py. The most read columns come first.
