@@ -24,6 +24,8 @@ MAX_REPLY_TOKENS = {"notes": 200, "pitches": 60, "durations": 60, "words": 40}
 MAX_SHORT_REPLY_TOKENS = 12
 MAX_KEPT_PICTURES = 600  # about 3 MB a tile
 
+_SEEN: dict[str, dict[bytes, Any]] = {}
+
 
 class Vlm(Model):
     """An example is the questions about one picture. Only the answers count in the loss."""
@@ -46,7 +48,7 @@ class Vlm(Model):
         names = [name for name, layer in self.base.named_modules() if layer in linear]
         inject_adapter_in_model(LoraConfig(r=config.rank, lora_alpha=2 * config.rank, target_modules=names), self.base)
         if not config.tune_vision:
-            _remember_pictures(self.base.base_model)
+            _remember_pictures(self.base.base_model, _SEEN.setdefault(config.base, {}))
 
     def epoch_size(self) -> int:
         return sum(map(len, self.examples)) // self.config.turns
@@ -107,9 +109,9 @@ class Vlm(Model):
         return self.processor(text=text, images=images, return_tensors="pt", **sizing).to(self.device)
 
 
-def _remember_pictures(model: nn.Module) -> None:
-    """A frozen vision tower, which is most of the work, then sees each picture once."""
-    see, seen = model.get_image_features, {}
+def _remember_pictures(model: nn.Module, seen: dict[bytes, Any]) -> None:
+    """A frozen vision tower, which is most of the work, then sees each picture once, for all runs of one base."""
+    see = model.get_image_features
 
     def remembered(pixel_values: Tensor, *others: Any, **options: Any) -> Any:
         key = hashlib.sha1(pixel_values.cpu().numpy().tobytes()).digest()

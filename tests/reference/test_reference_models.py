@@ -117,7 +117,7 @@ def test_the_bar_reader_learns_two_bars(data, tmp_path):
 
 
 def test_the_hmm_follows_a_restart_at_another_tempo(data, tmp_path):
-    model = built("hmm", data, tmp_path, steps=4, batch=1)
+    model = built("hmm", data, tmp_path, steps=20, batch=4)
     history = train(model, 100)
     assert history[-1][1] < history[0][1]
     score = parse_score("X:1\nM:2/4\nL:1/4\nK:C\nCD|EF|GA|", ".abc")
