@@ -136,3 +136,11 @@ def test_looking_only_near_intact_blocks_loses_no_match(errors):
             found = find(pattern, line, errors)
             with mock.patch("museagent.library.matching.Pattern.has_gaps", True):
                 assert [column.tolist() for column in found] == [c.tolist() for c in find(pattern, line, errors)]
+
+
+def test_a_folder_names_the_composer_of_a_piece_that_prints_none(tmp_path):
+    (folder := tmp_path / "Haydn").mkdir()
+    (folder / "a.abc").write_text("X:1\nT:Adagio\nK:C\nCDEF|", encoding="utf-8")
+    (folder / "b.abc").write_text("X:1\nT:Rondo\nC:Mozart\nK:C\nGABc|", encoding="utf-8")
+    add_to_library(folder, jobs=1)
+    assert [(hit.title, hit.composer) for hit in search(composer="haydn")] == [("Adagio", "")]

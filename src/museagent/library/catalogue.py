@@ -88,11 +88,15 @@ def edit(database: Database, piece_id: int, values: Mapping[str, str | None]) ->
 
 
 def index_fields(database: Database, piece_id: int) -> None:
-    """Make the catalogue entry searchable, with the names of the file and its folder."""
+    """Make the catalogue entry searchable, with the names of the file and its folder.
+
+    Those names stand in for a missing composer, as most scans of a movement or of a book's later pieces print none.
+    """
     row = piece_row(database, piece_id)
     values = json.loads(row["found"]) | json.loads(row["edits"])
-    names = (f"{location.path.parent.name} {location.path.stem}" for location in store.locations(database, row["item"]))
-    values["other"] = " ".join((values.get("other", ""), *names))
+    names = " ".join(f"{place.path.parent.name} {place.path.stem}" for place in store.locations(database, row["item"]))
+    values["other"] = f"{values.get('other', '')} {names}"
+    values.setdefault("composer", names)
     columns = {name: " ".join(split_words(values.get(name, ""))) for name in (*FIELDS, "other")}
     library_index.put_words(database, piece_id, columns)
 
