@@ -87,14 +87,15 @@ def test_musescore_opens_the_output_without_complaint(minuet, tmp_path):
     assert not [line for line in done.stderr.splitlines() if "rror" in line or "Measure" in line]
 
 
-def test_midi_keeps_what_sounds(minuet, tmp_path):
-    def sounds(score):
-        return sorted((n.start, n.sounding.midi, n.duration) for n in struck_notes(score) if n.duration > F(1, 8))
+def test_midi_keeps_what_sounds_with_the_repeat_played(minuet, tmp_path):
+    def sounds(score, order=None):
+        notes = struck_notes(score, order)
+        return sorted((n.start, n.sounding.midi, n.duration) for n in notes if n.duration > F(1, 8))
 
     write_score(minuet, tmp_path / "a.mid")
     again = read_score(tmp_path / "a.mid")
-    assert sounds(again) == sounds(minuet)
-    assert [(bar.number, bar.length) for bar in again.bars] == [(bar.number, bar.length) for bar in minuet.bars]
+    assert sounds(again) == sounds(minuet, [0, 1, 2, 3, 1, 2, 4])
+    assert [(bar.number, bar.length) for bar in again.bars] == [(0, 1), *((number, 3) for number in range(1, 7))]
     assert again.staves == (1, 2)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal, TypeVar
+from unicodedata import normalize
 
 from museagent.formats.problems import FormatError
 from museagent.score import (
@@ -27,6 +28,7 @@ from museagent.score.numbering import number_bars
 
 MAX_BARS = 20_000
 MAX_STAVES = 200
+MAX_BAR_QUARTERS = 10_000  # music with no barlines is one bar
 ZERO = Fraction(0)
 
 Sign = TypeVar("Sign", Clef, Key)
@@ -151,10 +153,9 @@ class Draft:
         last = Moment(len(bars) - 1, bars[-1].length)
         unclosed = [replace(span, end=last) for span in self._open.values() if span.kind == "octave"]
         spans = sorted(self.spans + unclosed, key=lambda span: (span.start.bar_index, float(span.start.onset)))
-        credits = dict.fromkeys(line for line in self.credits if line and line not in (self.title, self.composer))
-        return Score(
-            tuple(self.parts), bars, tuple(spans), self.title, self.composer, tuple(credits), tuple(self._warnings)
-        )
+        title, composer, *lines = (normalize("NFC", line) for line in (self.title, self.composer, *self.credits))
+        credits = dict.fromkeys(line for line in lines if line and line not in (title, composer))
+        return Score(tuple(self.parts), bars, tuple(spans), title, composer, tuple(credits), tuple(self._warnings))
 
     def _frozen_bars(self) -> list[Bar]:
         first = self.bars[0]
@@ -167,10 +168,12 @@ class Draft:
         clefs: dict[int, Clef] = {}
         keys: dict[int, Key] = {}
         meter = None
-        bars = []
+        bars: list[Bar] = []
         for bar, following in zip(self.bars, [*self.bars[1:], BarDraft()], strict=True):
             meter = bar.meter or (None if bar.unmetered else meter)
             length = bar.length or (meter.length if meter else Fraction(4))
+            if length > MAX_BAR_QUARTERS:
+                raise FormatError(f"bar {len(bars) + 1} is longer than {MAX_BAR_QUARTERS:,} quarter notes")
             following.clefs[:0] = [replace(change, onset=ZERO) for change in bar.clefs if change.onset >= length]
             following.keys[:0] = [replace(change, onset=ZERO) for change in bar.keys if change.onset >= length]
             new_clefs = [

@@ -10,6 +10,7 @@ from pathlib import Path
 from museagent.errors import FileError
 from museagent.files import naming, write_atomically
 from museagent.formats.problems import MAX_FILE_BYTES, FormatError
+from museagent.formats.text import decode
 from museagent.score import Performance, Score
 
 MIDI_SUFFIXES = frozenset({".mid", ".midi"})
@@ -99,7 +100,7 @@ def _parse(source: bytes | str, suffix: str) -> list[Score]:
         from museagent.formats.midi.read import read_midi
 
         return [read_midi(source if isinstance(source, bytes) else b"")]
-    text = source if isinstance(source, str) else _decode(source)
+    text = source if isinstance(source, str) else decode(source)
     if suffix == ".abc":
         from museagent.formats.abc.read import read_abc
 
@@ -113,21 +114,16 @@ def _parse_xml(source: bytes | str) -> list[Score]:
     from museagent.formats.xml import parse_xml, unzip_score
 
     root = parse_xml(unzip_score(source) if isinstance(source, bytes) and source.startswith(b"PK") else source)
-    if "music-encoding.org" in root.tag or root.tag == "mei":
+    is_mei = "music-encoding.org" in root.tag or root.tag == "mei"
+    for element in root.iter("{*}*") if "}" in root.tag else ():
+        element.tag = element.tag.rpartition("}")[2]
+    if is_mei:
         from museagent.formats.mei.read import read_mei
 
         return read_mei(root)
     from museagent.formats.musicxml.read import read_musicxml
 
     return [read_musicxml(root)]
-
-
-def _decode(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    if (text := from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()) is None:
-        raise FormatError("it is not text in UTF-8, UTF-16 or Windows-1252")
-    return str(text).removeprefix("\ufeff")
 
 
 def _serialise(score: Score, suffix: str) -> bytes:

@@ -6,8 +6,9 @@ from functools import lru_cache
 from museagent.score import Tuplet
 from museagent.score.notes import dotted
 
+MAX_DOTS = 4
 VALUES = tuple(Fraction(32, 2**power) for power in range(14))
-_DOTTED = {dotted(value, dots): (value, dots) for value in VALUES for dots in range(5)}
+_DOTTED = {dotted(value, dots): (value, dots) for value in VALUES for dots in range(MAX_DOTS + 1)}
 
 
 def plain_value(duration: Fraction) -> tuple[Fraction, int] | None:

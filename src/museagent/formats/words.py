@@ -30,6 +30,12 @@ def jump_in(text: str) -> str | None:
     return "To Coda" if lower.startswith(("to coda", "al coda", "da coda")) else None
 
 
+def passes_in(label: str) -> tuple[int, ...]:
+    """The passes that an ending's label such as `1, 3-5` names."""
+    ranges = re.findall(r"(\d{1,2})(?:\.? ?[-–] ?(\d{1,2}))?", label)
+    return tuple(dict.fromkeys(turn for first, last in ranges for turn in range(int(first), int(last or first) + 1)))
+
+
 def words_mark(
     text: str, onset: Fraction, staff: int, *, above: bool = True, metronome: Metronome | None = None
 ) -> Mark:

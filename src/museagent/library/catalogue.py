@@ -5,8 +5,10 @@ import os
 import re
 from collections.abc import Mapping
 from sqlite3 import Row
+from unicodedata import normalize
 
 from museagent.errors import MuseAgentError
+from museagent.files import as_text
 from museagent.library.records import FIELDS, Piece
 from museagent.library.words import split_words
 from museagent.score import Score
@@ -16,6 +18,7 @@ from museagent.store.library import Database
 
 MAX_FIELD_CHARS = 1000
 
+_CONTROLS = re.compile(r"(?:\x1b\[[\d;]*m|[\x00-\x1f\x7f])")
 _OPUS = re.compile(
     r"\b(?:(?i:op(?:us)?|œuvre)\.? ?|(?:BWV|HWV|WoO|KV|Hob|K|D)\.? ?(?:[IVX]+[:/])?)\d+[a-z]?\b"
     r"(?:,? (?i:n[or°]\.?) ?\d+)?"
@@ -35,7 +38,7 @@ def fields_in(score: Score) -> dict[str, str]:
         "scoring": ", ".join(part.name for part in score.parts if part.name.strip()),
         "other": " ".join(score.credits),
     }
-    return {name: _tidy(value)[:MAX_FIELD_CHARS] for name, value in found.items() if value.strip()}
+    return {name: tidy(value)[:MAX_FIELD_CHARS] for name, value in found.items() if value.strip()}
 
 
 def piece_row(database: Database, piece_id: int) -> Row:
@@ -81,7 +84,7 @@ def edit(database: Database, piece_id: int, values: Mapping[str, str | None]) ->
             raise MuseAgentError(f"there is no field {name!r}; the fields are {', '.join(FIELDS)}")
         if value and len(value) > MAX_FIELD_CHARS:
             raise MuseAgentError(f"the {name} is longer than {MAX_FIELD_CHARS:,} characters")
-        edits[name] = None if value is None else _tidy(value)
+        edits[name] = None if value is None else tidy(value)
     kept = {name: value for name, value in edits.items() if value is not None}
     store.put_piece(database, piece_id, edits=json.dumps(kept))
     index_fields(database, piece_id)
@@ -101,5 +104,6 @@ def index_fields(database: Database, piece_id: int) -> None:
     library_index.put_words(database, piece_id, columns)
 
 
-def _tidy(text: str) -> str:
-    return " ".join(text.split())
+def tidy(text: str) -> str:
+    """On one line, without control characters, and with each accent joined to its letter."""
+    return " ".join(_CONTROLS.sub(" ", normalize("NFC", as_text(text))).split())

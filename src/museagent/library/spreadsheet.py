@@ -2,17 +2,21 @@
 
 import csv
 import io
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 
 from museagent.errors import FileError, MuseAgentError
+from museagent.files import as_text, naming
 from museagent.library import catalogue
 from museagent.library.records import FIELDS, Piece
 from museagent.store.library import Database
 
 MAX_CSV_BYTES = 200 * 10**6
 
+_ROWS_ABOVE = 10  # the headings, at most
 _FORMULA = ("=", "+", "-", "@", "'")  # a cell that starts so is written behind an apostrophe
 
 
@@ -23,7 +27,7 @@ def csv_bytes(pieces: Iterable[Piece]) -> bytes:
     for piece in pieces:
         fields = ("'" + value if value.startswith(_FORMULA) else value for value in piece.fields.values())
         facts = piece.key, piece.meter and f"'{piece.meter}", piece.difficulty, piece.bars, piece.doubtful_bars
-        writer.writerow((piece.id, piece.path, _first_page(piece), *fields, *facts))
+        writer.writerow((piece.id, as_text(str(piece.path)), _first_page(piece), *fields, *facts))
     return text.getvalue().encode("utf-8-sig", "replace")
 
 
@@ -32,12 +36,12 @@ def import_csv(database: Database, path: Path, pieces: Sequence[Piece]) -> int:
     by_id = {str(piece.id): piece for piece in pieces}
     by_path = defaultdict(list)
     for piece in pieces:
-        for name in {piece.path.name, str(piece.path), *map(str, piece.copies)}:
+        for name in set(map(catalogue.tidy, (piece.path.name, str(piece.path), *map(str, piece.copies)))):
             by_path[name].append(piece)
     changed = 0
     for line, row in _rows(path):
         name = row.get("path", "")
-        named = by_path.get(name) or by_path.get(str((path.parent / name).resolve()), [])
+        named = by_path.get(name) or by_path.get(catalogue.tidy(os.path.normpath(path.parent.resolve() / name)), [])
         try:
             piece = _meant(by_id.get(row.get("id", "")), named, row.get("page", ""))
             values = {field: _unguarded(row[field]) for field in FIELDS if field in row}
@@ -60,24 +64,29 @@ def _meant(numbered: Piece | None, named: Sequence[Piece], page: str) -> Piece:
 
 
 def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
-    try:
+    """The rows below the headings, which may themselves stand below a title."""
+    with naming(path):
         if path.stat().st_size > MAX_CSV_BYTES:
             raise FileError(path, f"larger than {MAX_CSV_BYTES // 10**6} MB")
-        text = path.read_bytes().decode("utf-8-sig")
-        delimiter = max(",;\t", key=text.partition("\n")[0].count)
-        table = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
-    except OSError as error:
-        raise FileError(path, (error.strerror or "cannot be read").lower()) from error
-    except (UnicodeDecodeError, csv.Error) as error:
+        data = path.read_bytes()
+    try:
+        text = data.decode("utf-8-sig")
+        for delimiter in ",;\t":
+            table = enumerate(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), 1)
+            for _, cells in islice(table, _ROWS_ABOVE + 1):
+                headings = [heading.strip().lower() for heading in cells]
+                if {"id", "path"} & set(headings) and set(FIELDS) & set(headings):
+                    return [(line, _row(headings, cells)) for line, cells in table if "".join(cells).strip()]
+    except UnicodeDecodeError as error:
         raise FileError(path, 'not CSV in UTF-8; in the spreadsheet, save it as "CSV UTF-8"') from error
-    headings = [heading.strip().lower() for heading in (table or [[]])[0]]
-    if not ({"id", "path"} & set(headings) and set(FIELDS) & set(headings)):
-        raise FileError(path, f"the first row must name the columns: id or path, and any of {', '.join(FIELDS)}")
-    return [
-        (line, dict(zip(headings, map(str.strip, cells), strict=False)))
-        for line, cells in enumerate(table[1:], 2)
-        if "".join(cells).strip()
-    ]
+    except csv.Error as error:
+        raise FileError(path, f"not a table that can be read ({error}); look for an unclosed quotation mark") from error
+    raise FileError(path, f"a row at the top must name the columns: id or path, and any of {', '.join(FIELDS)}")
+
+
+def _row(headings: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
+    row = dict(zip(headings, map(catalogue.tidy, cells), strict=False))
+    return row | {name: row[name].removesuffix(".0") for name in ("id", "page", "year") if name in row}
 
 
 def _first_page(piece: Piece) -> str:

@@ -28,7 +28,7 @@ _KEY = re.compile(
     rf"([A-Ga-g])([#♯b♭]?)(?: *((?i:{'|'.join(mode[:3] for mode in MODES)})[a-zA-Z]*(?!=)\b|m\b|M\b))?(?![\w=])"
 )
 _CLEF = re.compile(r"(treble|bass|alto|tenor|[GFC])([1-5]?)([-+_^](?:8|15))?")
-_SETTING = re.compile(r'([\w-]+) *= *("[^"]*"|\S+)|(\S+)')
+_SETTING = re.compile(r'([\w-]{1,40}) *= *("[^"]*"|\S+)|(\S+)')
 
 
 @dataclass(slots=True)
@@ -106,7 +106,8 @@ def key_alters(key: Key, settings: Settings) -> dict[str, int]:
 
 def parse_settings(text: str) -> Settings:
     settings = Settings()
-    for name, value, word in _SETTING.findall(re.sub(r" (=[a-gA-G]\b)", r" ♮\1", text)):
+    given = _SETTING.findall(re.sub(r" (=[a-gA-G]\b)", r" ♮\1", text))
+    for name, value, word in sorted(given, key=lambda setting: setting[0] in ("middle", "m")):  # it needs the clef
         value = value.strip('"')
         if (name == "clef" or len(word) > 1) and (found := _CLEF.fullmatch(word or value)):
             sign: Any = CLEFS[found[1]][0]

@@ -7,18 +7,16 @@ from functools import lru_cache
 
 from museagent.formats.abc import fields
 from museagent.formats.abc.assemble import assemble
+from museagent.formats.abc.lines import FIELD, Line, split_lines
 from museagent.formats.abc.names import SHORTHANDS, SPANS
-from museagent.formats.abc.voice import Head, Voice
+from museagent.formats.abc.voice import Head, Sign, Voice
 from museagent.formats.draft import MICROTONES, ODD_KEY, PERCUSSION, ZERO, Draft
 from museagent.formats.problems import FormatError
-from museagent.formats.words import jump_in, words_mark
+from museagent.formats.words import DYNAMIC, jump_in, passes_in, words_mark
 from museagent.score import Key, Mark, Meter, Score
 
 MAX_TUNES = 10_000
 
-Line = tuple[int, str]  # with its number in the file
-
-_FIELD = re.compile(r"([A-Za-z+]):(?![|:])(.*)")
 _NOTE = r"(\^{1,3}|_{1,3}|=)?((?<=[\^_])[\d/]+)?([A-Ga-g])([,']*)(\d*/*\d*)"
 _HEAD = re.compile(rf"(?:!([^!]*)!)|{_NOTE}(-?)")
 _TOKEN = re.compile(
@@ -27,14 +25,15 @@ _TOKEN = re.compile(
         for name, pattern in {
             "note": _NOTE,
             "space": r"\s+",
-            "field": r"\[[A-Za-z]:[^\]]*\]",
+            "field": r"\[[A-Za-z]:[^\]]{0,1000}\]",
             "ending": r"(?:\[|(?<=\|))\d{1,2}(?:[-,]\d{1,2})*\.?",
             "barline": r"\[\|\]|\.?:*\[?\|+\]?\|*:*|:*\]\[?\|?:*|:+",
             "chord": r"\[(?:![^!]*!|[^\]\[|\"!])+\]\d*/*\d*",
             "rest": r"[zx]\d*/*\d*",
             "bars": r"[ZX]\d{0,5}",
             "text": r'"(?:\\.|[^"\\])*"',
-            "decoration": r"![^!\s|]+!|\+[^+\s|]+\+|[.~H-Wh-w]",
+            "dotted": r"\.(?=[-)]|\((?!\d))",
+            "decoration": r"![^!\s|]+!|!(?=[A-Za-z. ]*[i-t])[A-Za-z.]+(?: [A-Za-z.]+){1,3}!|\+[^+\s|]+\+|[.~H-Wh-w]",
             "tuplet": r"\(\d{1,4}(?::\d{0,4}){0,2}",
             "broken": r">{1,3}|<{1,3}",
             "sign": r"\{/?|\(&|&\)|\([,']?|[-)}&]",
@@ -43,22 +42,19 @@ _TOKEN = re.compile(
         }.items()
     )
 )
+_OLD_CHORD = re.compile(r"\+(?:[\^_=]{0,2}[A-Ga-g][,']{0,4}\d?/?\d?){2,}\+")  # as typed before [CEG]
 _TYPED = str.maketrans("’‘“”\u00a0", "''\"\" ")
-_UNFOLDED = re.compile(r"\s+(?=[XTCMLQKVR]:)")
-_KEY_THEN_MUSIC = re.compile(
-    r"(K: *[A-G][#b]?(?: ?(?i:maj|min|dor|phr|lyd|mix|aeo|loc)[a-z]*|m)?(?: +\w+=\S+)*)\s+(.*\|.*)"
-)
 
 
 def read_abc(text: str) -> list[Score]:
     """Each tune. In a book, one that cannot be read is reported in the warnings of the others."""
-    lines = _lines(text)
+    lines = split_lines(text)
     starts = [at for at, (_, line) in enumerate(lines) if line.startswith("X:")]
     if len(starts) > MAX_TUNES:
         raise FormatError(f"more than {MAX_TUNES:,} tunes")
     if not starts:
         return [_Tune().read(lines)]
-    shared = [line for line in lines[: starts[0]] if re.match(r"[CLMU]:|(I:|%%)propagate", line[1])][:100]
+    shared = [line for line in lines[: starts[0]] if re.match(r"[CLMU]:|I: *propagate", line[1])][:100]
     scores, failures = [], []
     for start, stop in zip(starts, [*starts[1:], len(lines)], strict=True):
         try:
@@ -69,27 +65,6 @@ def read_abc(text: str) -> list[Score]:
         raise failures[0][1]
     notices = tuple(f"the tune {tune} is left out: {error}" for tune, error in failures[:10])
     return [replace(score, warnings=score.warnings + notices) for score in scores]
-
-
-def _lines(text: str) -> list[Line]:
-    """Lines without comments or typeset text, and with a header typed on one line taken apart."""
-    lines: list[Line] = []
-    skipping = False
-    for number, raw in enumerate(re.split(r"\r*\n|\r", text), 1):
-        line = raw.strip()
-        if line.startswith(("%%begin", "%%end")):
-            skipping = line.startswith("%%begin")
-        elif skipping or line.startswith("```") or re.match(r"%(?!%)", line):
-            continue
-        elif line.startswith("%%"):
-            lines.append((number, "I:" + line[2:].partition("%")[0]))
-        else:
-            line = re.split(r"(?<!\\)%", line, maxsplit=1)[0].rstrip()
-            folded = re.match(r"[XTMLQ]:.*\sK:|K:.*\s[LM]:", line)
-            for piece in _UNFOLDED.split(line) if folded else [line]:
-                found = _KEY_THEN_MUSIC.fullmatch(piece) or re.fullmatch(r"([LM]: *\d+/\d+)\s+(.*\|.*)", piece)
-                lines += [(number, part) for part in (found.groups() if found else [piece])]
-    return lines
 
 
 def _is_music(line: str) -> bool:
@@ -126,7 +101,7 @@ class _Tune:
         self.tempo = ""
         self.declared: dict[str, list[fields.Settings]] = {}
         self.layout: list[list[list[str]]] = []
-        self.shorthands = dict(SHORTHANDS)
+        self.shorthands: dict[str, Sign | None] = dict(SHORTHANDS)
         self.propagation = "octave"
 
     def read(self, lines: list[Line]) -> Score:
@@ -135,7 +110,7 @@ class _Tune:
             try:
                 if not line:
                     after_gap = self.has_music
-                elif found := _FIELD.fullmatch(line):
+                elif found := FIELD.fullmatch(line):
                     if not after_gap or found[1] in "VKMLQw":
                         self._read_field(found[1], found[2].strip())
                 elif (self.has_key and not after_gap) or (_is_music(line) and (not after_gap or "|" in line)):
@@ -184,8 +159,10 @@ class _Tune:
             self._read_key(value)
         elif letter == "I":
             self._read_instruction(*value.partition(" ")[::2])
-        elif letter == "U" and (found := re.fullmatch(r"(\S) *= *[!+](.*)[!+]", value)):
-            self.shorthands[found[1]] = found[2]
+        elif letter == "U" and (found := re.fullmatch(r"(\S) *= *([!+\"].*[!+\"])", value)):
+            self.shorthands[found[1]] = self._sign(found[2])
+        elif letter == "m":
+            self.draft.warn("macros are not expanded")
         elif letter in "TC" and not self.has_music:
             name = "title" if letter == "T" else "composer"
             if getattr(self.draft, name):
@@ -202,6 +179,8 @@ class _Tune:
             self.tempo = value
         elif letter == "P" and self.has_key:
             self._read_body_field(letter, value, self.voice)
+        elif letter == "P" and re.fullmatch(r"[A-Z\d(). ]{2,}", value):
+            self.draft.warn(f"the parts are kept as printed, not in the order {value}")
 
     def _read_body_field(self, letter: str, value: str, voice: Voice) -> None:
         if letter == "L":
@@ -214,6 +193,15 @@ class _Tune:
             voice.signs.append(Mark("rehearsal", ZERO, 0, fields.plain_text(value)))
         elif letter == "w":
             voice.add_lyrics(value.removesuffix("\\"))
+        elif letter == "s":
+            symbols = re.findall(r'"[^"]*"|![^!]*!|\S', value)
+            voice.add_symbols([(self._sign(symbol), symbol) for symbol in symbols])
+
+    def _sign(self, text: str) -> Sign | None:
+        """What a decoration, its shorthand or some quoted text stands for."""
+        if len(text) == 1:
+            return self.shorthands.get(text)
+        return _quoted(text[1:-1]) if text[0] == '"' else text[1:-1].replace(" ", "")
 
     def _read_voice(self, value: str) -> None:
         name, _, rest = " ".join(value.split()).partition(" ")
@@ -234,6 +222,7 @@ class _Tune:
             self.draft.warn(ODD_KEY)
         if not self.current:
             self.key, self.has_key = (key, settings), True
+            self.unit = self.default_unit if self.meter else self.unit  # a later meter leaves it as it is
             return
         if key:
             self.current.set_key(key, settings)
@@ -247,6 +236,8 @@ class _Tune:
             self.propagation = value
             for voice in self.voices.values():
                 voice.propagation = value
+        elif name == "abc-include":
+            self.draft.warn(f"the included file {value} is not read")
         elif name == "staff" and re.fullmatch(r"[-+]\d", value):
             self.voice.staff_shift += int(value)
         elif name in ("setbarnb", "measurefirst") and re.fullmatch(r"\d{1,6}", value) and self.has_key:
@@ -263,9 +254,11 @@ class _Tune:
                 self._read_field(text[1], text[3:-1].strip())
             elif kind == "unknown":
                 self.draft.warn(f"the sign {text!r} is not ABC and is passed over")
-            elif kind != "ignored" and (kind != "space" or self.current):
+            elif kind == "decoration" and _OLD_CHORD.fullmatch(text) and not DYNAMIC.fullmatch(text[1:-1]):
+                self._read_token("chord", f"[{text[1:-1]}]", self.voice)
+            elif kind not in ("ignored", "dotted") and (kind != "space" or self.current):
                 self._read_token(kind, text, self.voice)
-        if self.current:
+        if self.current and not line.endswith("\\"):
             self.current.joined = False
 
     def _read_token(self, kind: str | None, text: str, voice: Voice) -> None:
@@ -282,15 +275,11 @@ class _Tune:
         elif kind == "ending":
             if voice.bars[-1].events:
                 voice.barline("|")
-            ranges = [[int(end) for end in piece.split("-")] for piece in text.strip("[.").split(",")]
-            voice.bars[-1].frame.endings = tuple(turn for ends in ranges for turn in range(ends[0], ends[-1] + 1))
-        elif kind == "text" and (mark := _quoted(text[1:-1])):
-            voice.signs.append(mark)
-        elif kind == "decoration":
-            name = self.shorthands.get(text, "") if len(text) == 1 else text[1:-1]
-            voice.signs.append(name)
-            if name[:-1] in SPANS and SPANS[name[:-1]][1]:
-                voice.line_shift = SPANS[name[:-1]][1] if name[-1] == "(" else 0
+            voice.bars[-1].frame.endings = passes_in(text)
+        elif kind in ("text", "decoration") and (sign := self._sign(text)):
+            voice.signs.append(sign)
+            if isinstance(sign, str) and sign[:-1] in SPANS and SPANS[sign[:-1]][1]:
+                voice.line_shift = SPANS[sign[:-1]][1] if sign[-1] == "(" else 0
         elif kind == "tuplet":
             voice.open_tuplet(*(int(number or 0) for number in [*text[1:].split(":"), "", ""][:3]))
         elif kind == "broken":
@@ -323,7 +312,7 @@ def _read_sign(text: str, voice: Voice) -> None:
     if text[0] in "{}":
         voice.grace = {"{": "appoggiatura", "{/": "acciaccatura"}.get(text)
     elif text == "&":
-        voice.layer, voice.joined, voice.last = voice.layer + 1, False, None
+        voice.overlay()
     elif "&" in text:
         raise ValueError("a voice overlay in brackets, (& … &), is not supported: use & in each bar")
     elif text[0] == "(":

@@ -1,9 +1,10 @@
 """One voice of a tune, as its music is read."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 from museagent.formats.abc.fields import Settings, key_alters, plain_text, written_octave
 from museagent.formats.abc.names import ACCIDENTALS, TUPLET_TIMES
@@ -12,6 +13,7 @@ from museagent.formats.problems import FormatError
 from museagent.score import Clef, Key, Lyric, Mark, Meter, Pitch, Tuplet
 
 Sign = str | Mark | Clef | Key  # a decoration's name, or what a field or some quoted text stands for
+Item = TypeVar("Item", bound=tuple[Any, ...])
 
 _SYLLABLE = re.compile(r"((?:\\.|[^-_*|\s])+)(-?)|([-_*|])")
 
@@ -68,6 +70,9 @@ class Voice:
         self.alters: dict[tuple[str, int], int] = {}
         self.sung: list[tuple[int, Event]] = []  # the notes that the next w: line is under, with their bar positions
         self.verse = 0
+        self.marked: list[tuple[int, Event]] = []  # likewise for the next s: line
+        self.stacking = False  # no note has come since the last s: line
+        self.ahead: list[VoiceBar] = []  # the bars that an overlay has gone back over, the next one last
 
     def apply(self, settings: Settings) -> None:
         if settings.clef:
@@ -119,6 +124,8 @@ class Voice:
         if heads:
             self.sung, self.verse = [] if self.verse else self.sung, 0
             self.sung.append((len(self.bars), event))
+            self.marked, self.stacking = [] if self.stacking else self.marked, False
+            self.marked.append((len(self.bars), event))
         return event
 
     def open_tuplet(self, actual: int, normal: int, count: int) -> None:
@@ -137,9 +144,21 @@ class Voice:
 
     def break_rhythm(self, sign: str) -> None:
         short = Fraction(1, 2 ** len(sign))
-        if self.last:
+        if self.last and not self.grace:
             self.last.length *= 2 - short if sign[0] == ">" else short
             self.broken = short if sign[0] == ">" else 2 - short
+
+    def overlay(self) -> None:
+        """Go back to the last barline or, from a barline, to the one before."""
+        bar = self.bars[-1]
+        if len(self.bars) > 1 and not any(event.layer == self.layer for event in bar.events):
+            self.ahead.append(self.bars.pop())
+        self._next_layer()
+        self.joined, self.last, self.alters = False, None, self.alters if bar is self.bars[-1] else {}
+
+    def _next_layer(self) -> None:
+        events = self.bars[-1].events
+        self.layer = events[-1].layer + 1 if events else 0
 
     def add_rest_bars(self, count: int, *, hidden: bool) -> None:
         self.bars[-1].frame.multi_rest = count if count > 1 and not hidden else 0
@@ -150,6 +169,11 @@ class Voice:
 
     def barline(self, text: str) -> None:
         bar = self.bars[-1]
+        if self.ahead:
+            self.bars.append(self.ahead.pop())
+            self._next_layer()
+            self.alters, self.joined, self.grace = {}, False, None
+            return
         if bar.events:
             if len(self.bars) > MAX_BARS:
                 raise FormatError(f"more than {MAX_BARS:,} bars")
@@ -169,21 +193,23 @@ class Voice:
 
     def add_lyrics(self, text: str) -> None:
         self.verse += 1
-        at, within_word = 0, False
-        for word, hyphen, control in _SYLLABLE.findall(text):
-            if control == "|":
-                passed = self.sung[at - 1][0] if 0 < at <= len(self.sung) else 0
-                at = next((i for i in range(at, len(self.sung)) if self.sung[i][0] > passed), len(self.sung))
-                continue
-            if word and at < len(self.sung):
+        within_word = False
+        for event, (word, hyphen, _) in _aligned(self.sung, _SYLLABLE.findall(text)):
+            if word:
                 syllabic: Any = ("single", "begin", "end", "middle")[2 * within_word + bool(hyphen)]
                 syllable = plain_text(re.sub(r"(?<!\\)~", " ", word).replace("\\-", "-"))
-                self.sung[at][1].lyrics.append(Lyric(syllable, self.verse, syllabic))
+                event.lyrics.append(Lyric(syllable, self.verse, syllabic))
                 within_word = bool(hyphen)
-            at += 1
+
+    def add_symbols(self, symbols: list[tuple[Sign | None, str]]) -> None:
+        """An s: line: each sign, with its text."""
+        self.stacking = True
+        for event, (sign, _) in _aligned(self.marked, symbols):
+            event.signs += [sign] if sign else []
 
     def finished_bars(self) -> list[VoiceBar]:
         """The bars with music. An ending that nothing closes covers only as many bars as the one before it."""
+        self.bars, self.ahead = self.bars + self.ahead[::-1], []
         self.barline("|")
         bars = self.bars[:-1]
         previous = run = 0
@@ -195,3 +221,17 @@ class Voice:
             for bar in bars[len(bars) - run + previous :]:
                 bar.frame = replace(bar.frame, endings=())
         return bars
+
+
+def _aligned(notes: list[tuple[int, Event]], items: Sequence[Item]) -> Iterator[tuple[Event, Item]]:
+    """Each item of a w: or s: line with its note. One that ends in `|` moves on to the next bar."""
+    at = 0
+    bar = notes[0][0] - 1 if notes else 0
+    for item in items:
+        if item[-1] == "|":
+            at = next((later for later in range(at, len(notes)) if notes[later][0] > bar), len(notes))
+            bar = notes[at][0] if at and at < len(notes) else bar
+        elif at < len(notes):
+            bar = notes[at][0]
+            yield notes[at][1], item
+            at += 1

@@ -37,7 +37,7 @@ def abc_bytes(score: Score) -> bytes:
     tempo = next((mark for mark in first.marks if mark.kind == "tempo" and not mark.onset and _tempo(mark)), None)
     signs = _Signs(score, tempo)
     voices = [_VoiceWriter(score, signs, *layer, unit=unit, key=key) for layer in layers]
-    lines = ["X:1", *(f"T:{_text(line)}" for line in (score.title, *score.credits) if score.title)]
+    lines = ["X:1", f"T:{_text(score.title)}", *(f"T:{_text(line)}" for line in score.credits if score.title)]
     lines += [f"C:{_text(score.composer)}"] if score.composer else []
     lines += [f"M:{_meter(first.meter)}", f"L:{unit / 4}", *([f"Q:{_tempo(tempo)}"] if tempo else [])]
     alone = len(voices) == 1 and voices[0].settings() == "clef=treble"

@@ -19,13 +19,14 @@ from museagent.score.accidentals import with_accidentals
 from museagent.score.pitch import ORDER_OF_SHARPS
 
 _MODES = {"dor": "dorian", "phr": "phrygian", "lyd": "lydian", "mix": "mixolydian", "aeo": "aeolian", "loc": "locrian"}
+_SLUR = re.compile(r"(&{0,9})([(){}])")
 _KNOWN_SPINES = ("**kern", "**dynam", "**dyn", "**text", "**silbe", "**fing", "**mxhm", "**jazz", "**recip")
 
 
 def read_kern(text: str) -> list[Score]:
     """Each piece in a Humdrum file."""
     scores = []
-    lines = [line.rstrip() for line in re.sub(r"(?<=\*-)(?=\*\*|!!)", "\n", text).splitlines()]
+    lines = [line.strip(" ").rstrip() for line in re.split(r"\r*\n|\r|(?<=\*-)(?=\*\*|!!)", text)]
     starts = [at for at, line in enumerate(lines) if line.startswith("**")]
     if not starts:
         raise FormatError("it has no **kern spine")
@@ -50,7 +51,8 @@ class _Reader:
         self.endings: tuple[int, ...] = ()
         self.sections = {found[1] for line in lines if (found := re.match(r"\*>([^\[\t]+)(\t|$)", line))}
         self.crossing = any(re.match(r"!!!RDF\*\*kern: *[<>] *= *(above|below)", line) for line in lines)
-        self.slurs: dict[tuple[int, int], list[int]] = {}  # the voices of the open ones, by part and elision
+        self.slurs: dict[tuple[int, int, bool], list[int]] = {}  # the open ones' voices, by staff, elision and kind
+        self.meter: Meter | None = None
         self.heading_tempo = ""
 
     def read(self, lines_before: int) -> Score:
@@ -137,6 +139,7 @@ class _Reader:
                 spine.end = max(ZERO, spine.end - self.now)
             self.index, self.now = self.index + 1, ZERO
             self.bar = self.draft.bar(self.index)
+            self.meter = bar.meter or self.meter
             self.endings = () if bar.repeat_times else self.endings
             self.bar.endings = self.endings
         if found := re.match(r"=+(\d{1,6})", token):
@@ -146,10 +149,12 @@ class _Reader:
     def _interpret(self, spine: Spine, token: str) -> None:
         draft, bar, staff, here = self.draft, self.bar, spine.staff, Moment(self.index, self.now)
         found: Any
-        if found := re.fullmatch(r"\*clef([GFC])([v^]*)([1-5])", token):
+        if found := re.fullmatch(r"\*clef([GFC])([v^]{0,3})([1-5])", token):
             octave = found[2].count("^") - found[2].count("v")
             bar.clefs.append(ClefChange(staff, self.now, Clef(found[1], int(found[3]), octave)))  # type: ignore[arg-type]
+            spine.percussion = False
         elif token.startswith("*clefX"):
+            spine.percussion = True
             draft.warn(PERCUSSION)
         elif token.startswith("*k["):
             steps, semitones = draft.parts[spine.part].transposition
@@ -157,9 +162,11 @@ class _Reader:
         elif found := re.fullmatch(r"\*([a-gA-G])[#-]?:(\w*)", token):
             mode = _MODES.get(found[2], "major" if found[1].isupper() else "minor")
             bar.keys = [replace(c, key=Key(c.key.fifths, mode)) if c.staff == staff else c for c in bar.keys]
-        elif found := re.fullmatch(r"\*M(\d{1,3})/(\d{1,3})(?:%(\d))?", token):
-            beats, unit = int(found[1]) * int(found[3] or 1), int(found[2])
+        elif found := re.fullmatch(r"\*M(\d{1,3}(?:\+\d{1,3})*)/(\d{1,3})(?:%(\d))?", token):
+            beats, unit = sum(map(int, found[1].split("+"))) * int(found[3] or 1), int(found[2])
             draft.set_meter(self.index + bool(self.now), Meter(beats, unit) if unit else Meter(beats * 2, 1))
+        elif token in ("*MX", "*M?"):
+            draft.bar(self.index + bool(self.now)).unmetered = True
         elif token.lower() in ("*met(c)", "*met(c|)") and bar.meter and bar.meter.beats == bar.meter.unit:
             bar.meter = replace(bar.meter, symbol="cut" if "|" in token else "common")
         elif (found := re.match(r"\*MM(\d{1,3}(\.\d+)?)", token)) and float(found[1]):
@@ -236,13 +243,14 @@ class _Reader:
         groups: dict[tuple[Fraction, int, bool], list[tuple[str, Token]]] = {}
         for part, token in members:
             rhythm = token if token.duration else first or token
-            hidden = "yy" in part or (not token.pitch and "r" not in part)
+            hidden = spine.percussion or "yy" in part or "ry" in part or (not token.pitch and "r" not in part)
             groups.setdefault((rhythm.duration or Fraction(1, 2), rhythm.dots, hidden), []).append((part, token))
         beam = self._beam(spine, text, grace)
         chords = [self._chord(spine, *rhythm, group, grace=grace, beam=beam) for rhythm, group in groups.items()]
         self.bar.chords += chords
-        if "(" in text or ")" in text:
-            self._read_slurs(spine, text, chords[0])
+        self._read_slurs(spine, text, chords[0])
+        if "z" in text:
+            self.bar.marks.append(Mark("dynamic", self.now, spine.staff, "sfz" if "zz" in text else "sf", above=False))
         if not grace:
             spine.end = self.now + chords[0].duration
         return not grace
@@ -254,14 +262,15 @@ class _Reader:
         steps, semitones = part.transposition
         notes = []
         for own, token in group:
-            if token.pitch:
+            if token.pitch and not spine.percussion:
                 staff = spine.staff + token.shift if self.crossing else spine.staff
                 pitch = token.pitch.transposed(-steps, -semitones) if steps or semitones else token.pitch
                 tie, tied = "[" in own or "_" in own, "]" in own or "_" in own
                 staff = staff if staff in part.staves else spine.staff
                 notes.append(Note(self.draft.new_id("n"), pitch, staff, tie, tied, token.accidental))
         value, tuplet = kern_value(duration, dots)
-        whole_bar = not notes and not self.now and ("rr" in text or duration == self._meter_length())
+        meter = self.bar.meter or self.meter
+        whole_bar = not notes and not self.now and ("rr" in text or bool(meter and duration == meter.length))
         return Chord(
             self.draft.new_id("c" if notes else "r"),
             self.now,
@@ -283,10 +292,6 @@ class _Reader:
             arpeggio=":" in text,
         )
 
-    def _meter_length(self) -> Fraction | None:
-        bars = self.draft.bars
-        return next((meter.length for at in range(self.index, -1, -1) if (meter := bars[at].meter)), None)
-
     def _beam(self, spine: Spine, text: str, grace: bool) -> str | None:
         if grace:
             return "begin" if "L" in text else "end" if "J" in text else None
@@ -296,11 +301,11 @@ class _Reader:
         )
 
     def _read_slurs(self, spine: Spine, text: str, chord: Chord) -> None:
-        here = Moment(self.index, self.now)
-        for elision, sign in sorted(re.findall(r"(&*)([()])", text), key=lambda found: found[1] == "("):
-            group = (spine.staff, len(elision))
+        """Phrase marks count as slurs."""
+        for elision, sign in sorted(_SLUR.findall(text), key=lambda found: found[1] in "({"):
+            here, group = Moment(self.index, self.now), (spine.staff, len(elision), sign in "{}")
             voices = self.slurs.setdefault(group, [])
-            if sign == "(":
+            if sign in "({":
                 voices.append(spine.voice)
                 key = (group, spine.voice, voices.count(spine.voice))
                 self.draft.open_span(key, "slur", chord.staff, here, chord=chord.id)

@@ -25,6 +25,7 @@ class Spine:
     end: Fraction = ZERO  # of its last note, within the bar
     beams: int = 0
     cue: bool = False
+    percussion: bool = False
     texts: list[tuple[str, bool]] = field(default_factory=list)  # words for its next token, and whether above
 
 

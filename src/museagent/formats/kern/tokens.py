@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
+from museagent.formats.values import MAX_DOTS
 from museagent.score import Pitch, Tuplet
 from museagent.score.notes import dotted
 
@@ -13,6 +14,7 @@ ARTICULATIONS = {
     "^": "accent",
     "'": "staccato",
     "`": "staccatissimo",
+    "s": "spiccato",
     "~": "tenuto",
     ",": "breath-mark",
     "v": "up-bow",
@@ -41,7 +43,7 @@ class Token:
 
 @lru_cache(maxsize=8192)
 def parse_token(text: str) -> Token:
-    duration, dots = None, min(4, text.count("."))
+    duration, dots = None, min(MAX_DOTS, text.count("."))
     if found := _RECIP.search(text):
         wholes = Fraction(int(found[2] or 1), int(found[1])) if int(found[1]) else Fraction(2 ** len(found[1]))
         duration = dotted(4 * wholes, dots)
@@ -55,7 +57,8 @@ def parse_token(text: str) -> Token:
         accidental = bool(found[4]) or (found[3] == "n" and "ny" not in text)
         shift = {">": -1, "<": 1}.get(found[5], 0)
     articulations = tuple(dict.fromkeys(ARTICULATIONS[sign] for sign in _ARTICULATION.findall(text)))
-    ornaments = tuple(name for sign, name in ORNAMENTS.items() if sign in text.upper()) if pitch else ()
+    signs = text.replace("s", "").upper()  # the lower case is the same ornament by a semitone
+    ornaments = tuple(name for sign, name in ORNAMENTS.items() if sign in signs) if pitch else ()
     return Token(duration, dots, pitch, accidental, shift, articulations, ornaments)
 
 

@@ -29,6 +29,7 @@ ORNAMENTS = {  # the element and its form
     "turn": ("turn", "upper"),
     "inverted-turn": ("turn", "lower"),
     "delayed-turn": ("turn", "upper"),
+    "delayed-inverted-turn": ("turn", "lower"),
 }
 SYLLABLES = {"i": "begin", "m": "middle", "t": "end"}
 BEAT_GLYPHS = {

@@ -1,6 +1,7 @@
 """Reading MEI 3 to 5."""
 
 import re
+from collections import defaultdict
 from copy import deepcopy
 from dataclasses import replace
 from fractions import Fraction
@@ -12,35 +13,40 @@ from museagent.formats.mei.read_controls import Controls
 from museagent.formats.mei.read_layer import Layer, children, tuplet_spans, words
 from museagent.formats.problems import FormatError
 from museagent.formats.tuplets import mark_tuplets
+from museagent.formats.words import passes_in
 from museagent.formats.xml import Element
-from museagent.score import Chord, Clef, ClefChange, Key, KeyChange, Meter, Moment, Score
+from museagent.score import Clef, ClefChange, Key, KeyChange, Meter, Moment, Score
 from museagent.score.pitch import key_alter
 
 _MAX_COPIED = 100_000  # elements that `copyof` may add
+_SHARED = ("note", "chord", "rest", "beam", "tuplet")  # what one layer may borrow from another by `sameas`
 
 
 def read_mei(root: Element) -> list[Score]:
     """One score, with its movements end to end."""
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
     _fill_copies(root)
     music = next(
         (found for path in (".//music", ".//incip") if (found := root.find(path + "//measure/..")) is not None), None
     )
     if music is None:
         raise FormatError("it holds no measures of common notation")
-    reader = _Reader(root)
+    draft = Draft()
     try:
+        reader = _Reader(root, draft)
         return [reader.read(next(music.iterancestors("music", "incip")))]
     except (ValueError, ArithmeticError) as error:
-        raise FormatError(f"measure {len(reader.draft.bars) or 1} is damaged: {error}") from None
+        raise FormatError(f"measure {len(draft.bars) or 1} is damaged: {error}") from None
 
 
 def _fill_copies(root: Element) -> None:
     by_id = {element.get(XML_ID): element for element in root.iter() if element.get(XML_ID)}
     copied = 0
-    for element in root.findall(".//*[@copyof]"):
-        if not len(element) and (source := by_id.get(element.get("copyof", "").lstrip("#"))) is not None:
+    bare = [
+        element for element in root.iterfind(".//*[@sameas]") if element.tag in _SHARED and not element.get("pname")
+    ]
+    for element in root.findall(".//*[@copyof]") + bare:
+        source = by_id.get((element.get("copyof") or element.get("sameas", "")).lstrip("#"))
+        if not len(element) and source is not None:
             if (copied := copied + sum(1 for _ in source.iter())) > _MAX_COPIED:
                 raise FormatError(f"it copies more than {_MAX_COPIED:,} elements")
             element.attrib.update({k: v for k, v in source.items() if k != XML_ID and k not in element.attrib})
@@ -48,8 +54,8 @@ def _fill_copies(root: Element) -> None:
 
 
 class _Reader:
-    def __init__(self, root: Element) -> None:
-        self.draft = draft = Draft()
+    def __init__(self, root: Element, draft: Draft) -> None:
+        self.draft = draft
         draft.taken_ids = {element.get(XML_ID, "") for element in root.iter("note", "chord", "rest", "mRest", "space")}
         titles = [" ".join((title.text or "").split()) for title in root.iterfind(".//fileDesc/titleStmt/title")]
         draft.title, draft.credits = next(iter(titles), ""), titles[1:]
@@ -57,7 +63,7 @@ class _Reader:
         draft.composer = next((words(name) for path in paths for name in root.iterfind(path)), "")
         self.staves: dict[str, int] = {}
         self.meter: Meter | None = None
-        self.default_dur = "4"
+        self.defaults: dict[int, dict[str, str]] = defaultdict(dict)  # `dur` and `oct`, by staff
         self.tuplet_spans = tuplet_spans(root)
         self.unspelled: set[str] = set()
         self.sounding = {note.get(XML_ID) for note in root.iter("note") if note.get("oct.ges")}
@@ -99,24 +105,28 @@ class _Reader:
             if element.tag == "measure":
                 self._read_measure(element, endings)
             elif element.tag in ("scoreDef", "staffDef"):
-                for item in element.iter("scoreDef", "staffDef"):
-                    own = self.staves.get(item.get("n", "1")) if item.tag == "staffDef" else None
-                    for sign in (item, *item.iterchildren("clef", "keySig", "meterSig")):
-                        self._read_signs(sign, [own] if own else list(self.staves.values()), ZERO)
+                self._read_definition(element)
             elif element.tag in ("sb", "pb") and self.index:
                 self.draft.bar(self.index).starts = "page" if element.tag == "pb" else "line"
             elif element.tag == "ending":
-                numbers = re.findall(r"\d{1,2}", element.get("n") or element.get("label") or "1")
-                self._read_section(element, tuple(map(int, numbers)))
+                self._read_section(element, passes_in(element.get("n") or element.get("label") or "1"))
             elif element.tag not in ("facsimile", "front", "back", "parts") or parent.find("score") is None:
                 self._read_section(element, endings)
+
+    def _read_definition(self, element: Element) -> None:
+        for item in element.iter("scoreDef", "staffDef"):
+            own = self.staves.get(item.get("n", "1")) if item.tag == "staffDef" else None
+            for sign in (item, *item.iterchildren("clef", "keySig", "meterSig"), *item.findall("meterSigGrp/*")[:1]):
+                self._read_signs(sign, [own] if own else list(self.staves.values()), ZERO)
 
     def _read_signs(self, element: Element, staves: list[int], onset: Fraction) -> None:
         """A clef, key or meter, as an element of its own or as a definition's attributes."""
         prefix = {"clef": "clef.", "keySig": "key.", "meterSig": "meter."}.get(element.tag, "")
         given: dict[str, Any] = {prefix + str(name): value for name, value in element.items()}
         bar = self.draft.bar(self.index)
-        self.default_dur = given.get("dur.default", self.default_dur)
+        defaults = {"dur": given.get("dur.default"), "oct": given.get("oct.default") or given.get("octave.default")}
+        for staff in staves:
+            self.defaults[staff] |= {name: value for name, value in defaults.items() if value}
         if given.get("clef.shape") in ("G", "F", "C"):
             octave = {"8": 1, "15": 2}.get(given.get("clef.dis", ""), 0) * (
                 1 if given.get("clef.dis.place") == "above" else -1
@@ -127,7 +137,7 @@ class _Reader:
             found = re.fullmatch(r"(\d\d?)([sf]?)", signature or "")
             if not found:
                 self.draft.warn(ODD_KEY)
-            key = Key(int(found[1]) * (-1 if found[2] == "f" else 1) if found else 0, given.get("key.mode"))
+            key = Key(min(14, int(found[1])) * (-1 if found[2] == "f" else 1) if found else 0, given.get("key.mode"))
             bar.keys += [KeyChange(staff, onset, key) for staff in staves]
         symbol = given.get("meter.sym") if given.get("meter.sym") in ("common", "cut") else None
         if given.get("meter.count") or symbol:
@@ -140,6 +150,8 @@ class _Reader:
         for element in children(measure):
             if element.tag == "staff":
                 self._read_staff(element)
+            elif element.tag == "staffDef":
+                self._read_definition(element)
             else:
                 self.controls.append((self.index, element))
         self.meter = bar.meter = bar.meter or self.meter
@@ -167,27 +179,33 @@ class _Reader:
         draft, staff = self.draft, self.staves[element.get("n", "1")]
         part = next(part for part in draft.parts if staff in part.staves)
         staves = {name: number for name, number in self.staves.items() if number in part.staves}
-        for at, source in enumerate((item for item in children(element) if item.tag == "layer"), 1):
+        for definition in element.iterchildren("staffDef"):
+            self._read_definition(definition)
+        meter = draft.bar(self.index).meter or self.meter or Meter(4, 4)
+        layers = [item for item in children(element) if item.tag == "layer"]
+        alone = len(layers) == 1
+        for at, source in enumerate(layers, 1):
             voice = 4 * part.staves.index(staff) + at
-            layer = Layer(draft, staves, staff, voice, self.default_dur, self.tuplet_spans, self.unspelled)
+            layer = Layer(
+                draft, staves, staff, voice, meter, dict(self.defaults[staff]), self.tuplet_spans, self.unspelled
+            )
             layer.read(source, {})
             draft.bar(self.index).chords += layer.chords
             for onset, sign in layer.signs:
                 self._read_signs(sign, [staff], onset)
                 if sign.tag == "mRpt" and self.index:
-                    repeated = [c for c in draft.bars[self.index - 1].chords if c.staff == staff]
-                    draft.bar(self.index).chords += [self._copy(chord) for chord in repeated]
-
-    def _copy(self, chord: Chord) -> Chord:
-        notes = tuple(replace(note, id=self.draft.new_id("n")) for note in chord.notes)
-        self.unspelled |= {new.id for old, new in zip(chord.notes, notes, strict=True) if old.id in self.unspelled}
-        return replace(chord, id=self.draft.new_id("c"), notes=notes)
+                    before = [c for c in draft.bars[self.index - 1].chords if c.staff == staff]
+                    repeated = before if alone else [c for c in before if c.voice == voice]
+                    draft.bar(self.index).chords += [layer.copy(chord, chord.onset) for chord in repeated]
 
     def _settle_pitches(self) -> None:
         """Apply octave lines, keys, earlier accidentals and ties to the notes that do not state how they sound."""
         fifths: dict[int, int] = {}
         held: dict[tuple[int, int], int] = {}
-        lines = [span for span in self.draft.spans if span.octaves]
+        lines = defaultdict(list)  # by bar position
+        for span in (span for span in self.draft.spans if span.octaves):
+            for index in range(span.start.bar_index, span.end.bar_index + 1):
+                lines[index].append(span)
         for index, bar in enumerate(self.draft.bars):
             alters: dict[tuple[int, int], int] = {}
             for at, chord in sorted(enumerate(bar.chords), key=lambda entry: float(entry[1].onset)):
@@ -202,7 +220,7 @@ class _Reader:
                         alters[line] = pitch.alter
                     held.pop(line, None)
                     held |= {line: pitch.alter} if note.tie else {}
-                    for span in lines if note.id not in self.sounding else ():
+                    for span in lines[index] if note.id not in self.sounding else ():
                         if span.staff == note.staff and span.start <= Moment(index, chord.onset) < span.end:
                             pitch = replace(pitch, octave=pitch.octave + span.octaves)
                     notes.append(note if pitch == note.pitch else replace(note, pitch=pitch))

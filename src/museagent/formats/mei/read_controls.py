@@ -8,7 +8,7 @@ from typing import Any
 from museagent.formats.draft import ZERO, Draft
 from museagent.formats.mei.names import BEAT_GLYPHS, DOT_GLYPH, VALUES
 from museagent.formats.mei.read_layer import words
-from museagent.formats.words import words_mark
+from museagent.formats.words import jump_in, words_mark
 from museagent.formats.xml import Element
 from museagent.score import Chord, Mark, Metronome, Moment, Span
 from museagent.score.notes import dotted
@@ -18,9 +18,13 @@ _ORNAMENTS = {
     "trill": "trill-mark",
     "mordent": "mordent",
     "mordentupper": "inverted-mordent",
+    "mordentinv": "inverted-mordent",
     "turn": "turn",
+    "turninv": "inverted-turn",
     "turnlower": "inverted-turn",
 }
+_PAUSES = {"breath": "breath-mark", "caesura": "caesura"}
+_JUMPS = {"daCapo": "D.C.", "dalSegno": "D.S.", "fine": "Fine"}
 _GLYPHS = str.maketrans(
     {BEAT_GLYPHS[Fraction(1)]: "♩", BEAT_GLYPHS[Fraction(1, 2)]: "♪", BEAT_GLYPHS[Fraction(2)]: "half", DOT_GLYPH: "."}
 )
@@ -54,7 +58,12 @@ class Controls:
             self._change(first.id, **{"fermata" if tag == "fermata" else "arpeggio": True})
         elif first and tag in _ORNAMENTS:
             name = _ORNAMENTS.get(tag + element.get("form", ""), _ORNAMENTS[tag])
+            name = f"delayed-{name}" if tag == "turn" and element.get("delayed") == "true" else name
             self._change(first.id, ornaments=(*first.ornaments, name))
+        elif first and tag in _PAUSES:
+            self._change(first.id, articulations=(*first.articulations, _PAUSES[tag]))
+        elif tag == "pedal" and element.get("func", "sustain") != "sustain":
+            return
         elif tag == "pedal" and element.get("dir") == "up":
             draft.close_span(("pedal", staff), start)
         elif tag == "pedal":
@@ -67,7 +76,7 @@ class Controls:
             draft.spans.append(Span("slur", staff, start, end, (first.id, last.id)))
         elif tag == "hairpin" and start < end:
             draft.spans.append(Span("crescendo" if element.get("form") == "cres" else "diminuendo", staff, start, end))
-        elif tag in ("octave", "trill") and (element.get("endid") or element.get("tstamp2")):
+        elif tag in ("octave", "trill") and start <= end and (element.get("endid") or element.get("tstamp2")):
             octaves = {"8": 1, "15": 2, "22": 3}.get(element.get("dis", ""), 0)
             octaves *= -1 if element.get("dis.place") == "below" else 1
             end = replace(end, onset=last.end) if last else end
@@ -105,13 +114,15 @@ def _mark(element: Element, onset: Fraction, staff: int) -> Mark | None:
     function: Any = element.get("func")
     if tag == "repeatMark" and function in ("segno", "coda"):
         return Mark(function, onset, staff)
+    if tag == "repeatMark" and function in _JUMPS and not jump_in(text):
+        return Mark("jump", onset, staff, _JUMPS[function])
     if tag in _TEXT_KINDS and text:
         return Mark(_TEXT_KINDS[tag], onset, staff, text, above)
     if tag == "tempo":
         speed = None
         if 0 < float(element.get("mm") or 0) < 10_000:
             beat = dotted(
-                VALUES.get(element.get("mm.unit", "4"), Fraction(1)), min(3, int(element.get("mm.dots", "0")))
+                VALUES.get(element.get("mm.unit", "4"), Fraction(1)), max(0, min(3, int(element.get("mm.dots", "0"))))
             )
             speed = Metronome(beat, float(element.get("mm", "")))
         elif 0 < float(element.get("midi.bpm") or 0) < 10_000:

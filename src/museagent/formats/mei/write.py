@@ -212,8 +212,16 @@ def _add_chord_signs(measure: Element, chord: Chord) -> None:
     if chord.hidden:
         return
     start = f"#{element_id(chord)}"
-    for tag, form in (ORNAMENTS[name] for name in chord.ornaments if name in ORNAMENTS):
-        add(measure, tag, form=form, staff=chord.staff, startid=start)
+    for name in (name for name in chord.ornaments if name in ORNAMENTS):
+        tag, form = ORNAMENTS[name]
+        add(
+            measure,
+            tag,
+            form=form,
+            delayed="true" if name.startswith("delayed") else None,
+            staff=chord.staff,
+            startid=start,
+        )
     if chord.fermata:
         add(measure, "fermata", staff=chord.staff, startid=start)
     if chord.arpeggio and chord.notes:

@@ -6,10 +6,12 @@ from collections.abc import Iterable
 import mido
 
 from museagent.formats.midi.events import SUSTAIN, MidiEvents
+from museagent.formats.problems import FormatError
 from museagent.score import Pedal, Performance, PlayedNote
 
 _TICKS_PER_QUARTER = 1000
 _TICKS_PER_SECOND = 2000  # at MIDI's default of 120 quarters a minute
+_LONGEST_WAIT = 2**28 - 1  # ticks
 
 Timed = tuple[int, mido.Message]
 
@@ -50,10 +52,13 @@ def pedal_messages(start: int, end: int, channel: int = 0) -> list[Timed]:
 
 
 def file_bytes(tracks: Iterable[list[Timed]], ticks_per_quarter: int) -> bytes:
+    """Raises `FormatError`."""
     file = mido.MidiFile(ticks_per_beat=ticks_per_quarter, charset="utf-8")
     for messages in tracks:
         track, now = file.add_track(), 0
         for tick, message in sorted(messages, key=lambda timed: (timed[0], timed[1].type == "note_on")):
+            if tick - now > _LONGEST_WAIT:
+                raise FormatError("a note or a silence is too long for a MIDI file")
             message.time, now = tick - now, tick
             track.append(message)
     buffer = io.BytesIO()

@@ -7,10 +7,12 @@ from fractions import Fraction
 
 from museagent.formats.draft import ZERO, Draft
 from museagent.formats.midi.events import MidiEvents, MidiNote, read_events
+from museagent.formats.midi.tracks import KEY, METER, TEMPO, TRACK_NAME
 from museagent.formats.problems import FormatError
 from museagent.formats.setting.hands import split_hands
 from museagent.formats.setting.spelling import best_signature
 from museagent.formats.setting.staves import GridNote, set_notes
+from museagent.formats.text import decode
 from museagent.score import Key, KeyChange, Mark, Meter, Metronome, Score
 
 PLAYED_FREELY = "its notes do not keep to the file's beat, so rhythms are rough: transcribe it to find the real beat"
@@ -18,6 +20,7 @@ BARELY_STRUCK_VELOCITY = 33  # in free playing, a note this soft is marked as un
 _CHORD_SECONDS = 0.04
 _EXACT_GRIDS = (1, 2, 4, 3, 6, 8, 12, 16, 5, 7, 24, 32, 10, 9, 14, 20, 48, 64)  # divisions of a quarter note
 _KEYBOARD_PROGRAMS = range(21)
+_LONGEST_NAME = 1000  # bytes
 
 
 def read_midi(data: bytes) -> Score:
@@ -85,8 +88,8 @@ def _free_places(events: MidiEvents, rough: Callable[[int], Fraction]) -> dict[i
 
 def _add_parts(draft: Draft, events: MidiEvents) -> list[int]:
     """A part for each track and channel, except that a keyboard gets two staves. Returns each note's staff."""
-    names = {track: _text(message.name) for _, track, message in events.signs if message.type == "track_name"}
-    programs = {message.channel: message.program for _, _, message in events.signs if message.type == "program_change"}
+    names = {event.track: _text(event.data) for event in events.metas[TRACK_NAME]}
+    programs = events.programs
     sources: dict[tuple[int, int], list[MidiNote]] = defaultdict(list)
     for note in events.notes:
         sources[note.track, note.channel].append(note)
@@ -110,18 +113,21 @@ def _add_parts(draft: Draft, events: MidiEvents) -> list[int]:
     return [staves[id(note)] for note in events.notes]
 
 
-def _text(name: str) -> str:
-    """mido reads text as Latin-1; most files today hold UTF-8."""
-    return name.encode("latin-1").decode(errors="replace").strip("\0 ")
+def _text(data: bytes) -> str:
+    """A name in an unknown encoding is left out."""
+    try:
+        return decode(data.strip(b"\0 ")[:_LONGEST_NAME])
+    except FormatError:
+        return ""
 
 
 def _add_bars(draft: Draft, events: MidiEvents, end: Fraction) -> None:
-    signs = [(Fraction(round(96 * tick / events.ticks_per_quarter), 96), message) for tick, _, message in events.signs]
-    meters = {ZERO: Meter(4, 4)} | {
-        time: Meter(m.numerator, m.denominator)
-        for time, m in signs
-        if m.type == "time_signature" and m.numerator and m.denominator <= 128
-    }
+    def signs(kind: int, size: int) -> list[tuple[Fraction, bytes]]:
+        whole = (event for event in events.metas[kind] if len(event.data) >= size)
+        return [(Fraction(round(96 * event.tick / events.ticks_per_quarter), 96), event.data) for event in whole]
+
+    meters = {ZERO: Meter(4, 4)}
+    meters |= {time: Meter(data[0], 2 ** data[1]) for time, data in signs(METER, 2) if data[0] and data[1] <= 7}
     changes, starts = sorted(meters), [ZERO]
     while starts[-1] < end:
         now, bar = starts[-1], draft.bar(len(starts) - 1)
@@ -132,19 +138,13 @@ def _add_bars(draft: Draft, events: MidiEvents, end: Fraction) -> None:
     if len(draft.bars) > 1 and (second := draft.bars[1].meter) and draft.bars[0].length < second.length:
         draft.bars[0].meter = second
     keys = {ZERO: Key(best_signature(note.pitch for note in events.notes))}
+    for time, data in signs(KEY, 2):
+        if abs(fifths := int.from_bytes(data[:1], signed=True)) <= 7:
+            keys[time] = Key(fifths, "minor" if data[1] == 1 else None)
     speed = 0.0
-    for time, message in signs:
-        if message.type == "key_signature":
-            keys[time] = Key(
-                int.from_bytes(bytes(message.bytes()[3:4]), signed=True), "minor" if "m" in message.key else None
-            )
-        elif (
-            message.type == "set_tempo"
-            and message.tempo
-            and time < end
-            and abs(6e7 / message.tempo - speed) > speed / 8
-        ):
-            speed, index = 6e7 / message.tempo, bisect_right(starts, time) - 1
+    for time, data in signs(TEMPO, 3):
+        if (microseconds := int.from_bytes(data[:3])) and time < end and abs(6e7 / microseconds - speed) > speed / 8:
+            speed, index = 6e7 / microseconds, bisect_right(starts, time) - 1
             metronome = Metronome(Fraction(1), round(speed), printed=not time)
             draft.bars[index].marks.append(Mark("tempo", time - starts[index], 1, metronome=metronome))
     for time, key in keys.items():

@@ -13,6 +13,7 @@ from museagent.formats.musicxml.read_marks import chord_symbol, dynamics, read_d
 from museagent.formats.musicxml.read_notes import Fields, NoteElement, parse_ticks
 from museagent.formats.problems import FormatError
 from museagent.formats.values import written_value
+from museagent.formats.words import passes_in
 from museagent.formats.xml import Element
 from museagent.score import TREBLE, Chord, Clef, ClefChange, Key, KeyChange, Mark, Meter, Moment, Note, Score, Tuplet
 
@@ -21,6 +22,8 @@ _LEFT_OUT = {"figured-bass": "figured bass is left out"}
 
 
 def read_musicxml(root: Element) -> Score:
+    if root.tag == "opus":
+        raise FormatError("it is a MusicXML opus, which only lists scores; give one of those")
     if root.tag not in ("score-partwise", "score-timewise"):
         raise FormatError("it is XML, but not a MusicXML or MEI score")
     draft = Draft()
@@ -28,7 +31,8 @@ def read_musicxml(root: Element) -> Score:
     draft.trust_numbers = root.findtext("identification/encoding/software") == SOFTWARE
     read_heading(root, draft)
     names = {item.get("id"): item.findtext("part-name") or "" for item in root.iterfind("part-list/score-part")}
-    for part_id, measures in _parts(root):
+    listed = {part_id: position for position, part_id in enumerate(names)}
+    for part_id, measures in sorted(_parts(root), key=lambda part: listed.get(part[0], len(listed))):
         named = {item.text or "" for _, content in measures for item in content.iter("staves", "staff")}
         staves = [int(text[:4]) for text in map(str.strip, named) if text.isdecimal()]
         draft.add_part(max([1, *staves]), names.get(part_id, ""))
@@ -67,6 +71,7 @@ class _PartReader:
         self.divisions: int | Fraction = 1
         self.endings: tuple[int, ...] = ()
         self.voice_names: dict[str, int] = {}
+        self.repeat_follows = False
 
     def read_measure(self, index: int, measure: Element, content: Element) -> None:
         self.index, self.bar = index, self.draft.bar(index)
@@ -77,6 +82,8 @@ class _PartReader:
         self.group: list[tuple[Element, NoteElement]] = []
         self.group_ticks: int | Fraction = 0
         self.ending_stops = False
+        self.bar.repeat_start |= self.repeat_follows
+        self.repeat_follows = False
         if self.bar.number is None:
             self._read_number(measure)
         for item in content:
@@ -97,6 +104,7 @@ class _PartReader:
             elif tag == "harmony" and (text := chord_symbol(item)):
                 self.bar.marks.append(Mark("chord", self._offset_now(item), self._staff(item), text))
             elif tag == "sound":
+                self._open_repeat(item.get("forward-repeat") == "yes")
                 read_sound(item, self.bar.marks, self._time(self.ticks), self.staves[0])
             elif tag in _LEFT_OUT:
                 self.draft.warn(_LEFT_OUT[tag])
@@ -107,7 +115,7 @@ class _PartReader:
             self.endings = ()
 
     def _read_number(self, measure: Element) -> None:
-        if found := re.match(r"\s*(\d{1,6})", measure.get("number", "")):
+        if found := re.match(r"\s*(\d{1,6})", measure.get("text") or measure.get("number", "")):
             self.bar.number = int(found[1])
         elif self.index and measure.get("implicit") == "yes":
             self.bar.number = self.draft.bars[self.index - 1].number
@@ -246,7 +254,7 @@ class _PartReader:
             tag, number = item.tag, item.get("number")
             if tag == "divisions":
                 self._set_divisions(parse_ticks(item.text))
-            elif tag == "clef":
+            elif tag == "clef" and item.get("additional") != "yes":
                 self.bar.clefs.append(ClefChange(self._staff_number(int(number or 1)), now, self._clef(item)))
             elif tag == "key":
                 if item.find("key-step") is not None:
@@ -294,18 +302,24 @@ class _PartReader:
         elif interval != part.transposition:
             self.draft.warn("a part changes its transposition; the first is used throughout")
 
+    def _open_repeat(self, opens: bool) -> None:
+        """Start a repeat with this bar or, if its notes have begun, with the next."""
+        self.repeat_follows |= opens and self.furthest > 0
+        self.bar.repeat_start |= opens and not self.furthest
+
     def _read_barline(self, barline: Element) -> None:
         bar, repeat, ending = self.bar, barline.find("repeat"), barline.find("ending")
-        right = barline.get("location", "right") == "right"
+        location = barline.get("location", "right")
         if repeat is not None and repeat.get("direction") == "forward":
-            bar.repeat_start = True
+            self._open_repeat(location == "right")
+            bar.repeat_start |= location != "right"
         elif repeat is not None:
-            bar.repeat_times = max(2, int(repeat.get("times") or 2))
-        elif right and (style := barline.findtext("bar-style")) in ("light-light", "light-heavy"):
+            closed = self.draft.bars[self.index - 1] if location == "left" and self.index else bar
+            closed.repeat_times = max(2, int(repeat.get("times") or 2))
+        elif location == "right" and (style := barline.findtext("bar-style")) in ("light-light", "light-heavy"):
             bar.barline = "double" if style == "light-light" else "final"
         if ending is not None and ending.get("type") == "start":
-            numbers = re.findall(r"\d{1,3}", ending.get("number", "")) or re.findall(r"\d{1,3}", ending.text or "")
-            self.endings = tuple(map(int, numbers)) or (1,)
+            self.endings = passes_in(ending.get("number", "")) or passes_in(ending.text or "") or (1,)
         elif ending is not None:
             self.ending_stops = True
         for sign in barline.iterchildren("segno", "coda"):

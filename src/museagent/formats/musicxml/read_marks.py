@@ -12,7 +12,8 @@ from museagent.formats.xml import Element
 from museagent.score import Mark, Metronome, Moment
 from museagent.score.notes import dotted
 
-_NUMBER = re.compile(r"\d+(\.\d+)?")
+_NUMBER = re.compile(r"\d{1,6}(\.\d+)?")
+_NUMERALS = dict(zip("1234567", ("I", "II", "III", "IV", "V", "VI", "VII"), strict=True))
 _PLACEHOLDERS = {"title", "composer", "untitled score", "composer / arranger", "music21", "music21 fragment"}
 _SMUFL_NOTES = str.maketrans("\ue1d3\ue1d5\ue1d7\ue1e7\ueca3\ueca5\ueca7\uecb7", "\U0001d15e♩♪." * 2)
 
@@ -100,7 +101,7 @@ def chord_symbol(harmony: Element) -> str:
     if kind is not None and kind.text == "none":
         return kind.get("text") or "N.C."
     if kind is None or not (root := _symbol_note(harmony, "root")):
-        return (harmony.findtext("function") or harmony.findtext("numeral/numeral-root") or "").strip()
+        return (harmony.findtext("function") or "").strip() or _numeral(harmony)
     text = root + (kind.get("text") or SUFFIXES.get((kind.text or "").strip(), ""))
     for degree in harmony.iterchildren("degree"):
         if degree.get("print-object") != "no":
@@ -108,6 +109,18 @@ def chord_symbol(harmony: Element) -> str:
             action = {"add": "" if sign else "add", "subtract": "no"}.get(degree.findtext("degree-type") or "", "")
             text += f"{action}{sign}{(degree.findtext('degree-value') or '').strip()}"
     return f"{text}/{bass}" if (bass := _symbol_note(harmony, "bass")) else text
+
+
+def _numeral(harmony: Element) -> str:
+    """The root is a degree of the scale, with an attribute for how it is printed."""
+    if (root := harmony.find("numeral/numeral-root")) is None:
+        return ""
+    kind = harmony.find("kind")
+    text = root.get("text") or _NUMERALS.get((root.text or "").strip(), "")
+    if not root.get("text") and (harmony.findtext("kind") or "").startswith(("minor", "diminished", "half")):
+        text = text.lower()
+    sign = alter_text(_alter(harmony.findtext("numeral/numeral-alter")))
+    return sign + text + ("" if kind is None else kind.get("text", ""))
 
 
 def _symbol_note(harmony: Element, role: str) -> str:

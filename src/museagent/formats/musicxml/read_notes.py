@@ -7,6 +7,7 @@ from typing import Any
 
 from museagent.formats.draft import MICROTONES, PERCUSSION, Draft
 from museagent.formats.musicxml.names import ARTICULATIONS, BOWINGS, ORNAMENTS, VALUES
+from museagent.formats.values import MAX_DOTS
 from museagent.formats.xml import Element
 from museagent.score import Lyric, Pitch, Tuplet
 from museagent.score.notes import dotted
@@ -64,7 +65,7 @@ class NoteElement:
             elif tag == "rest":
                 self.whole_bar = child.get("measure") == "yes"
             elif tag == "dot":
-                fields["dots"] = fields.get("dots", 0) + 1
+                fields["dots"] = min(MAX_DOTS, fields.get("dots", 0) + 1)
             elif tag == "tie":
                 self._read_tie(child)
             elif tag == "time-modification":
@@ -152,8 +153,10 @@ def _pitch(*texts: str | None) -> tuple[Pitch, bool]:
 
 
 def _lyrics(element: Element) -> tuple[Lyric, ...]:
-    text = "‿".join(item.text or "" for item in element.iterchildren("text")).strip()
+    pieces = element.iterchildren("text", "elision")
+    text = "".join("‿" if item.tag == "elision" else item.text or "" for item in pieces).strip()
     verse = re.search(r"\d{1,3}$", element.get("number", ""))
-    syllabic: Any = element.findtext("syllabic")
-    syllabic = syllabic if syllabic in ("begin", "middle", "end") else "single"
+    kinds = [item.text for item in element.iterchildren("syllabic")] or [""]  # one for each side of an elision
+    continues, goes_on = kinds[0] in ("middle", "end"), kinds[-1] in ("begin", "middle")
+    syllabic: Any = ("single", "begin", "end", "middle")[2 * continues + goes_on]
     return (Lyric(text, max(1, int(verse[0])) if verse else 1, syllabic),) if text else ()
