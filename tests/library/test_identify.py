@@ -9,7 +9,7 @@ from museagent import audio
 from museagent.agent.conversation import ask
 from museagent.api.grade import grade
 from museagent.api.identify import identify, identify_music
-from museagent.api.library import add_to_library, get_piece, recording_path
+from museagent.api.library import add_to_library, get_piece, list_pieces, recording_path
 from museagent.api.loading import load_performance
 from museagent.audio.humming import SAMPLE_RATE, track
 from museagent.bench.identifying import write_wave
@@ -65,6 +65,16 @@ def test_a_recording_is_linked_when_its_score_arrives(folder, tmp_path, monkeypa
     add_to_library(folder, jobs=1)
     assert get_piece(get_piece(1).recording_of).title == "Für Elise"
     assert recording_path(str(get_piece(1).recording_of)) == recording
+
+
+def test_midi_is_linked_to_its_score_and_not_to_other_midi(folder, tmp_path):
+    for shift in range(3):
+        write_performance(played(folder / "elise.abc", shift), tmp_path / f"{shift}.mid")
+    add_to_library([tmp_path / "0.mid", tmp_path / "1.mid"], jobs=1)
+    assert not list_pieces(recordings=True)
+    add_to_library([tmp_path / "2.mid", folder], jobs=1)
+    (take,) = list_pieces(recordings=True)
+    assert (take.path.name, get_piece(take.recording_of).title) == ("2.mid", "Für Elise")
 
 
 @pytest.mark.parametrize("midi", [40.3, 57.0, 69.5, 90.0])

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from museagent.api.library import add_to_library
+from museagent.api.library import add_to_library, edit_piece
 from museagent.api.search import search
 from museagent.bench.search import pitch_name
 from museagent.errors import MuseAgentError
@@ -144,3 +144,10 @@ def test_a_folder_names_the_composer_of_a_piece_that_prints_none(tmp_path):
     (folder / "b.abc").write_text("X:1\nT:Rondo\nC:Mozart\nK:C\nGABc|", encoding="utf-8")
     add_to_library(folder, jobs=1)
     assert [(hit.title, hit.composer) for hit in search(composer="haydn")] == [("Adagio", "")]
+
+
+def test_a_range_of_years(library):
+    for piece, year in enumerate(("1810", "c. 1827", "1761"), 1):
+        edit_piece(piece, {"year": year})
+    assert [hit.piece for hit in search(year="1810-1830")] == [1, 2]
+    assert [hit.piece for hit in search(year="1000 to 1809")] == [3]

@@ -147,3 +147,10 @@ def test_a_hit_on_a_scan_has_its_page_box_and_picture(folder, tmp_path, monkeypa
     assert hit_picture(hit).size == pytest.approx((840, 140), abs=2)
     assert add(book / "2.png").unchanged == 1
     assert [piece.pages for piece in api.split_piece(1, page=2)] == [((0, 1),), ((1, 1),)]
+
+
+def test_a_notation_programs_file_is_reported_unless_its_export_is_beside_it(library):
+    for name in ("elise.mscz", "new.mscz"):
+        (library / name).write_bytes(b"PK")
+    (failure,) = add(library).failures
+    assert failure.path.name == "new.mscz" and "export MusicXML" in failure.cause

@@ -66,7 +66,7 @@ def list_pieces(
         if not (missing and piece.fields[missing])
         and (doubtful is None or piece.doubtful_bars >= max(doubtful * piece.bars, 1))
         and (piece.offline or not offline)
-        and (piece.kind == "audio" or not recordings)
+        and (piece.kind == "audio" or piece.recording_of or not recordings)
     ]
 
 
@@ -155,7 +155,7 @@ def recording_path(recording: AnyPath) -> Path:
     heard = [piece] if piece.kind in ("audio", "midi") else [get_piece(other) for other in piece.recordings]
     if not heard:
         raise MuseAgentError(f"the library has no recording of piece {number}")
-    return min(heard, key=lambda one: one.offline).path
+    return min(heard, key=lambda one: (one.offline, one.kind == "midi")).path
 
 
 def find_duplicates() -> list[Duplicates]:

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from museagent.api.corrected import slot_of
 from museagent.api.library_reading import Job, Reading, pack, read_job, read_parcel
-from museagent.api.loading import Progress, kind_by_name, kind_of, source_version
+from museagent.api.loading import PROGRAMS, Progress, kind_by_name, kind_of, source_version
 from museagent.errors import FileError
 from museagent.files import naming
-from museagent.library import catalogue, playing, shelving, workers
+from museagent.library import catalogue, playing, recordings, shelving, workers
 from museagent.library.cluster import run_on_cluster
 from museagent.library.records import Failure, Report
 from museagent.library.tracks import VERSION
@@ -47,6 +47,7 @@ class Run:
         self.report = Report()
         self.done = self.total = 0
         self.waiting: dict[str, list[Job]] = defaultdict(list)  # by digest: the one being read, then its copies
+        self.new_midi: list[int] = []  # items
 
     def add(self, roots: Sequence[Path], grouping: Grouping) -> Report:
         with reading() as database:
@@ -77,7 +78,7 @@ class Run:
 
     def _sources(self, root: Path, grouping: Grouping, known: Iterable[Path]) -> Iterator[Source]:
         if root.is_dir():
-            yield from walk(root, kind_by_name, grouping, self.report.failures)
+            yield from _music_under(root, grouping, self.report.failures)
         elif is_present(root) or not any(path.is_relative_to(root) for path in known):
             try:
                 yield Source(root, kind_of(root))
@@ -99,7 +100,7 @@ class Run:
         self._keep(workers.run_here(read, written, processes=self.processes))
         self._keep(workers.run_here(read, heard, processes=1))
         if self.report.pieces:
-            _link_recordings()
+            _link_recordings(self.new_midi)
 
     def _jobs(self, sources: Iterable[Source], is_stale: Staleness) -> Iterator[Job]:
         """What must be read. The rest is settled on the way."""
@@ -176,6 +177,8 @@ class Run:
             shelving.shelve_recording(database, item, playing.strokes_played(result.performance))
         (self.report.updated if known else self.report.added).append(source.path)
         self.report.pieces += len(store.pieces(database, item).fetchall())
+        if source.kind == "midi":
+            self.new_midi.append(item)
         if source.kind == "pages":
             self.report.warnings += [Failure(source.path, text) for e in result.entries for text in e.warnings]
         return item
@@ -184,6 +187,13 @@ class Run:
         self.done += count
         if self.progress:
             self.progress(self.done, self.total)
+
+
+def _music_under(root: Path, grouping: Grouping, failures: list[Failure]) -> Iterator[Source]:
+    """With notation programs' own files that have no export beside them, so that those are reported."""
+    found = list(walk(root, lambda name: kind_by_name(name) or PROGRAMS.get(name.suffix.lower()), grouping, failures))
+    exported = {source.path.with_suffix("") for source in found if source.kind in ("pages", "score", "midi")}
+    return (s for s in found if s.kind not in PROGRAMS.values() or s.path.with_suffix("") not in exported)
 
 
 def _as_before(sources: Iterable[Source], known: dict[Path, Location], grouping: Grouping) -> Iterator[Source]:
@@ -226,10 +236,10 @@ def _point(database: Database, job: Job, item: int) -> None:
             shelving.remove_item(database, location.item)
 
 
-def _link_recordings() -> None:
+def _link_recordings(midi_items: Sequence[int]) -> None:
     with reading() as database:
-        found = {piece: playing.identify(database, strokes, limit=1) for piece, strokes in shelving.unlinked(database)}
+        found = dict(recordings.new_links(database, midi_items))
     with transaction() as database:
-        for piece, hits in found.items():
-            if hits and store.piece(database, hits[0].piece):
-                store.put_piece(database, piece, recording_of=hits[0].piece)
+        for recording, piece in found.items():
+            if store.piece(database, piece):
+                store.put_piece(database, recording, recording_of=piece)

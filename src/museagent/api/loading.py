@@ -20,7 +20,7 @@ Preview = Callable[[Score], None]
 Kind = Literal["pages", "score", "midi", "audio"]
 
 _PARSERS = ("formats", "notate", "score")
-_PROGRAMS = {
+PROGRAMS = {
     ".capx": "capella",
     ".dorico": "Dorico",
     ".ly": "LilyPond",
@@ -65,7 +65,7 @@ def kind_of(path: AnyPath) -> Kind:
         raise FileError(path, "the file is empty")
     if kind := kind_by_name(path):
         return kind
-    if program := _PROGRAMS.get(path.suffix.lower()):
+    if program := PROGRAMS.get(path.suffix.lower()):
         raise FileError(path, f"this is {program}'s own format; export MusicXML, MIDI or a PDF from there")
     raise FileError(path, "not a PDF, picture, score (MusicXML, ABC, kern, MEI, MIDI) or recording, by its name")
 

@@ -20,11 +20,11 @@ def piece_json(piece: "Piece") -> dict[str, Any]:
     return {"id": piece.id, **facts.pop("fields"), **facts, "page": piece.pages[0][1] if piece.pages else None}
 
 
-def print_pieces(pieces: Sequence["Piece"], json: bool) -> None:
+def print_pieces(pieces: Sequence["Piece"], json: bool, *, nothing: str = "There are no such pieces.") -> None:
     if json:
         console.print_json(list(map(piece_json, pieces)))
     elif not pieces:
-        console.say("There are no such pieces. `museagent library add FOLDER` adds some.")
+        console.say(nothing)
     else:
         headings = "Piece", "Title", "Composer", "Key", "Meter", "Bars", "Doubtful", "Pages", "File"
         console.print_table(headings, map(_piece_row, pieces))

@@ -24,6 +24,9 @@ def filter_of(database: Database, query: Query) -> Filter:
     if unknown := query.fields.keys() - {*FIELDS, "lyrics"}:
         raise MuseAgentError(f"there is no field {min(unknown)!r}; the fields are {', '.join(FIELDS)} and lyrics")
     spellings = {name: words.spellings(database, text, loose=False) for name, text in query.fields.items()}
+    if years := re.fullmatch(r"([12]\d{3}) ?(?:[-–]|to) ?([12]\d{3})", query.fields.get("year", "").strip()):
+        first, last = sorted(map(int, years.groups()))
+        spellings["year"] = [list(map(str, range(first, last + 1)))]
     return Filter(
         " AND ".join(words.expression(wanted, name) for name, wanted in spellings.items() if wanted),
         " AND ".join(f"({' OR '.join(group)})" for group in sign_words(query)),

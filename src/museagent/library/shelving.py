@@ -1,7 +1,7 @@
 """Putting pieces into the library and taking them out. Each function is one part of a transaction."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from sqlite3 import Row
 
@@ -10,7 +10,7 @@ import numpy as np
 from museagent.errors import MuseAgentError
 from museagent.library import catalogue, cutting, grams
 from museagent.library.entries import Entry, entry_of
-from museagent.library.tracks import VERSION, Tracks, bar_places, pack_strokes, unpack_strokes
+from museagent.library.tracks import VERSION, Tracks, bar_places, pack_strokes
 from museagent.score import Score
 from museagent.store import lasting, library_index
 from museagent.store import library as store
@@ -48,11 +48,6 @@ def shelve_recording(database: Database, item: int, strokes: np.ndarray) -> None
     piece = old["id"] if old else store.put_piece(database, None, item=item, position=0, found="{}")
     store.put_score_data(database, piece, pack_strokes(strokes))
     catalogue.index_fields(database, piece)
-
-
-def unlinked(database: Database) -> Iterator[tuple[int, np.ndarray]]:
-    """The recordings of no known piece, with their notes; but not those that the user unlinked."""
-    return ((row["piece"], unpack_strokes(row["data"])) for row in store.unlinked_recordings(database))
 
 
 def put_entry(database: Database, piece_id: int | None, entry: Entry, **columns: object) -> int:

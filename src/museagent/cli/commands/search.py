@@ -48,7 +48,7 @@ def search(
     movement: Annotated[str | None, _filter()] = None,
     arranger: Annotated[str | None, _filter()] = None,
     publisher: Annotated[str | None, _filter()] = None,
-    year: Annotated[str | None, _filter()] = None,
+    year: Annotated[str | None, _filter("Such as 1827 or 1820-1830.")] = None,
     scoring: Annotated[str | None, _filter()] = None,
     shelfmark: Annotated[str | None, _filter()] = None,
     tags: Annotated[str | None, _filter("Words in this field.", "--tags", "--tag")] = None,

@@ -31,7 +31,11 @@ def list_all(
     from museagent.api.library import list_pieces
 
     share = MANY_DOUBTFUL if doubtful else None
-    print_pieces(list_pieces(missing=missing, doubtful=share, offline=offline, recordings=recordings), json)
+    pieces = list_pieces(missing=missing, doubtful=share, offline=offline, recordings=recordings)
+    if missing or doubtful or offline or recordings:
+        print_pieces(pieces, json)
+    else:
+        print_pieces(pieces, json, nothing="The library is empty. `museagent library add FOLDER` fills it.")
 
 
 @app.command()
