@@ -12,12 +12,12 @@ from random import Random
 
 import cv2
 import numpy as np
-from scipy.spatial import KDTree
 
 from lab.reader.tiles import SCANNED, UNSURE, encode
 from museagent.sheet.clefs import settle_clefs
-from museagent.sheet.detect import Detection, Symbol, detect
+from museagent.sheet.detect import Symbol, detect
 from museagent.sheet.layout import lay_out
+from museagent.sheet.looks import pool_looks
 from museagent.sheet.markings import attach_markings
 from museagent.sheet.page import find_rows
 from museagent.sheet.parts import take_second_opinions
@@ -38,32 +38,14 @@ _JOINED = {kind for kind, group in GROUP_OF.items() if group in ("barline", "sta
 _IDS = count(1)
 
 
-def _enlarged(page: PreparedPage, scale: float, multiple: int) -> np.ndarray:
-    step = scale * STAFF_SPACE_PX / np.hypot(*page.to_source[:, 0])
+def _oversampled(page: PreparedPage) -> np.ndarray:
+    step = OVERSAMPLING * STAFF_SPACE_PX / np.hypot(*page.to_source[:, 0])
     source = cv2.resize(
         page.source, None, fx=step, fy=step, interpolation=cv2.INTER_AREA if step < 1 else cv2.INTER_CUBIC
     )
-    matrix = step * page.to_source @ np.diag([1 / (scale * STAFF_SPACE_PX)] * 2 + [1])
-    size = [multiple * -(-round(side * scale) // multiple) for side in page.ink.shape[::-1]]
+    matrix = step * page.to_source @ np.diag([1 / (OVERSAMPLING * STAFF_SPACE_PX)] * 2 + [1])
+    size = [round(side * OVERSAMPLING) for side in page.ink.shape[::-1]]
     return cv2.warpAffine(source, matrix, size, flags=cv2.WARP_INVERSE_MAP | cv2.INTER_CUBIC)
-
-
-def _two_looks(page: PreparedPage) -> Detection:
-    first, second = detect(page.ink), detect(_enlarged(page, _CLOSER, 32)).symbols
-    for symbol in second:
-        symbol.x, symbol.y = symbol.x / _CLOSER, symbol.y / _CLOSER
-    near = KDTree([(s.x, 2 * s.y) for s in second] or [(-9, -9)])
-    unmatched = set(second)
-    for symbol in first.symbols:
-        twins = [second[at] for at in near.query_ball_point((symbol.x, 2 * symbol.y), 0.7)]
-        twin = next((twin for twin in twins if twin.kind == symbol.kind and twin in unmatched), None)
-        symbol.confidence = (symbol.confidence + (twin.confidence if twin else 0)) / 2
-        if twin:
-            symbol.pool(twin)
-            unmatched.remove(twin)
-    for symbol in unmatched:
-        symbol.confidence /= 2
-    return Detection(first.symbols + list(unmatched), first.regions)
 
 
 def _as_seen(symbol: Symbol) -> drawing.Symbol:
@@ -98,7 +80,7 @@ def _label_rhythm(bar: TimedBar, row: Row, labels: dict[Symbol, drawing.Symbol])
 
 def label_page(grey: np.ndarray) -> dict[str, np.ndarray]:
     page = prepare(grey)
-    detection = _two_looks(page)
+    detection = pool_looks([detect(page.ink), detect(page.ink, _CLOSER)])
     take_second_opinions(detection, page.ink)
     rows = find_rows(page, find_staves(detection))
     attach_markings(rows, detection)
@@ -125,7 +107,7 @@ def label_page(grey: np.ndarray) -> dict[str, np.ndarray]:
             if symbol in labels and symbol.kind == "head" and confidence > 0.9:
                 labels[symbol].attributes["position"] = position
     return {
-        "ink": _enlarged(page, OVERSAMPLING, 1),
+        "ink": _oversampled(page),
         "regions": regions,
         "points": np.array([(label.x, label.y) for label in labels.values()], np.float32),
         "labels": np.array([encode(label) for label in labels.values()], np.int32),

@@ -45,9 +45,9 @@ class Symbol:
         """The probability of any value but the first, which always means "none"."""
         return 1 - float(self._odds[_COLUMNS[attribute].start])
 
-    def pool(self, other: "Symbol") -> None:
-        """Take in another look at the same thing."""
-        self._odds = (self._odds + other._odds) / 2
+    def pool(self, other: "Symbol", share: float) -> None:
+        """Take in another look at the same thing, which counts for this share of the result."""
+        self._odds = (1 - share) * self._odds + share * other._odds
 
     def relation(self, other: "Symbol", name: str) -> float | None:
         """None where the two are too far apart to have been compared."""
@@ -62,30 +62,35 @@ class Detection:
     regions: dict[str, np.ndarray]  # probabilities, in cells of `REGION_CELL`
 
 
-def detect(ink: np.ndarray) -> Detection:
-    heat, regions, fine, middle, coarse = _find(ink)
+def detect(ink: np.ndarray, zoom: float = 1) -> Detection:
+    """The network sees the page enlarged by about `zoom`; what it finds is given at the page's own size."""
+    height, width = ink.shape
+    seen = 32 * round(zoom * width / 32), 32 * round(zoom * height / 32)
+    heat, regions, fine, middle, coarse = _find(cv2.resize(ink, seen, interpolation=cv2.INTER_CUBIC))
     points, groups, heights = _peaks(heat[0])
     spare = max(NEIGHBOURS + 1 - len(points), 0)
     inputs = {
         "fine": fine,
         "middle": middle,
         "coarse": coarse,
-        "size": np.array(ink.shape[::-1], np.float32),
+        "size": np.array(seen, np.float32),
         "points": np.pad(points, ((0, spare), (0, 0)), constant_values=-5000)[None],
         "groups": np.eye(len(GROUPS), dtype=np.float32)[np.pad(groups, (0, spare))][None],
     }
     odds, neighbours, relations = (output[0] for output in session(WEIGHTS / "interpreter.onnx").run(None, inputs))
 
     symbols = []
-    for (x, y), group, height, row in zip((points / STAFF_SPACE_PX).tolist(), groups, heights, odds, strict=False):
+    places = points * (width, height) / seen / STAFF_SPACE_PX
+    for (x, y), group, peak, row in zip(places.tolist(), groups, heights, odds, strict=False):
         kinds = _GROUP_KINDS[group]
-        confidence = float(row[kinds].sum()) * min(1.0, 0.25 + 1.7 * float(height))
+        confidence = float(row[kinds].sum()) * min(1.0, 0.25 + 1.7 * float(peak))
         symbols.append(Symbol(KINDS[kinds[row[kinds].argmax()]], x, y, confidence, row))
     voiced = {index for index, symbol in enumerate(symbols) if symbol.kind in ("head", "rest")}
     for index in voiced:
         pairs = zip(neighbours[index].tolist(), relations[index].tolist(), strict=True)
         symbols[index].relations = {symbols[other]: views for other, views in pairs if other in voiced}
-    return Detection(_distinct(symbols), dict(zip(REGIONS, regions[0], strict=True)))
+    masks = (cv2.resize(mask, (width // 4, height // 4)) for mask in regions[0])
+    return Detection(distinct(symbols), dict(zip(REGIONS, masks, strict=True)))
 
 
 def _find(ink: np.ndarray) -> list[np.ndarray]:
@@ -109,7 +114,7 @@ def _find(ink: np.ndarray) -> list[np.ndarray]:
     return maps
 
 
-def _distinct(symbols: list[Symbol]) -> list[Symbol]:
+def distinct(symbols: list[Symbol]) -> list[Symbol]:
     """A large glyph can raise two peaks; the surer one stands for it."""
     kept: dict[tuple[str, int], list[Symbol]] = {}
     for symbol in sorted((s for s in symbols if s.confidence > 0.1), key=lambda symbol: -symbol.confidence):

@@ -8,7 +8,7 @@ from museagent.score import Chord
 from museagent.sheet.rhythm import PLAIN, TICKS
 from museagent.sheet.timing import TimedBar
 
-_DOUBTFUL = 0.66  # a bar with less confidence is marked
+_DOUBTFUL = 0.47  # a bar with less confidence is marked
 
 
 def length_of(bars: list[TimedBar], index: int) -> Fraction:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from museagent.score import Place
-from museagent.sheet.detect import detect
+from museagent.sheet.detect import Detection
+from museagent.sheet.looks import look_at
 from museagent.sheet.markings import attach_markings
 from museagent.sheet.measures import divide
 from museagent.sheet.parts import take_second_opinions
@@ -18,19 +19,22 @@ from museagent.sheet.written import WrittenSystem
 def read_page(grey: np.ndarray, *, page: int, file: int = 0) -> list[WrittenSystem]:
     """Raises `UnreadablePageError` where there is no music."""
     prepared = prepare(grey)
-    detection = detect(prepared.ink)
-    staves = find_staves(detection)
+    detection, staves = _see(prepared)
     if _with_clef(staves) < 0.3 * len(staves):
         turned = prepared.upside_down()
-        turned_detection = detect(turned.ink)
-        turned_staves = find_staves(turned_detection)
+        turned_detection, turned_staves = _see(turned)
         if _with_clef(turned_staves) > _with_clef(staves):
             prepared, detection, staves = turned, turned_detection, turned_staves
-    take_second_opinions(detection, prepared.ink)
     rows = find_rows(prepared, staves, page=page, file=file)
     attach_markings(rows, detection)
     attach_words(rows, detection, prepared)
     return list(dict.fromkeys(row.written for row in rows))
+
+
+def _see(prepared: PreparedPage) -> tuple[Detection, list[Staff]]:
+    detection = look_at(prepared.ink)
+    take_second_opinions(detection, prepared.ink)
+    return detection, find_staves(detection)
 
 
 def _with_clef(staves: list[Staff]) -> int:
