@@ -11,6 +11,7 @@ from museagent.api import library as api
 from museagent.api.search import hit_picture, search
 from museagent.errors import FileError, MuseAgentError
 from museagent.formats import read_score
+from museagent.library.records import Imported
 from museagent.library.walking import walk
 from museagent.score import Place
 from museagent.store.database import reading
@@ -87,9 +88,10 @@ def test_the_catalogue_goes_through_a_spreadsheet(library, tmp_path):
     api.export_catalogue(path := tmp_path / "catalogue.csv")
     with path.open(encoding="utf-8-sig", newline="") as file:
         assert next(csv.DictReader(file))["title"].startswith("'=")
-    assert api.import_catalogue(path) == 0
-    path.write_text("Path;Year;Tags\ntwinkle.abc;1761;children, easy\n\n")
-    assert api.import_catalogue(path) == 1
+    assert api.import_catalogue(path) == Imported(0, ())
+    path.write_text("Path;Year;Tag;Shelf mark;Donor;Notes\ntwinkle.abc;1761;children, easy;007;A. N.;\n\n")
+    assert api.import_catalogue(path) == Imported(1, ("Donor",))
+    assert api.get_piece(3).fields["shelfmark"] == "007"
     assert [hit.piece for hit in search(tags="children", year="1761")] == [3]
     path.write_text("id,title\n1,Changed\n99,Unknown\n")
     with pytest.raises(FileError, match="row 3"):
@@ -100,6 +102,7 @@ def test_the_catalogue_goes_through_a_spreadsheet(library, tmp_path):
 def test_a_backup_is_a_whole_library(library, tmp_path, monkeypatch):
     expected = titles()
     api.back_up_library(tmp_path)
+    assert api.back_up_library(tmp_path / "new").parent == tmp_path / "new"
     with pytest.raises(FileError, match="exists"):
         api.back_up_library(tmp_path)
     monkeypatch.setenv("MUSEAGENT_HOME", str(tmp_path))

@@ -11,7 +11,7 @@ from museagent.api.loading import AnyPath, Paths, Progress, as_paths
 from museagent.errors import FileError, MuseAgentError
 from museagent.files import naming, write_atomically
 from museagent.library import catalogue, spreadsheet
-from museagent.library.records import FIELDS, Duplicates, Piece, Report
+from museagent.library.records import FIELDS, Duplicates, Imported, Piece, Report
 from museagent.library.walking import Grouping
 from museagent.score import Score
 from museagent.store import library as store
@@ -53,13 +53,19 @@ def refresh_library(
 
 
 def list_pieces(
-    *, missing: str | None = None, doubtful: float | None = None, offline: bool = False, recordings: bool = False
+    under: AnyPath | None = None,
+    *,
+    missing: str | None = None,
+    doubtful: float | None = None,
+    offline: bool = False,
+    recordings: bool = False,
 ) -> list[Piece]:
-    """Every piece, or those that lack the field `missing`, have at least the share `doubtful` of doubtful bars, ..."""
+    """Every piece, or those `under` a path, without the field `missing`, with the share `doubtful` of bars in doubt."""
     if missing is not None and missing not in FIELDS:
         raise MuseAgentError(f"there is no field {missing!r}; the fields are {', '.join(FIELDS)}")
     with reading() as database:
-        pieces = [catalogue.piece_of(database, row) for row in store.pieces(database)]
+        rows = store.pieces(database) if under is None else _rows_under(database, Path(under))
+        pieces = [catalogue.piece_of(database, row) for row in rows]
     return [
         piece
         for piece in pieces
@@ -68,6 +74,11 @@ def list_pieces(
         and (piece.offline or not offline)
         and (piece.kind == "audio" or piece.recording_of or not recordings)
     ]
+
+
+def is_library_empty() -> bool:
+    with reading() as database:
+        return store.pieces(database).fetchone() is None
 
 
 def get_piece(piece: int) -> Piece:
@@ -85,11 +96,8 @@ def piece_score(piece: int) -> Score:
 
 def find_pieces(target: int | AnyPath) -> list[Piece]:
     """The piece with this id, or those in a file or under a folder."""
-    if (number := _number(target)) is not None:
-        return [get_piece(number)]
-    with reading() as database:
-        items = dict.fromkeys(location.item for location in _locations_under(database, Path(str(target))))
-        return [catalogue.piece_of(database, row) for item in items for row in store.pieces(database, item).fetchall()]
+    number = _number(target)
+    return list_pieces(str(target)) if number is None else [get_piece(number)]
 
 
 def remove_from_library(targets: Sequence[int | AnyPath]) -> int:
@@ -147,9 +155,14 @@ def link_recording(recording: int, piece: int | None) -> Piece:
         return catalogue.get_piece(database, recording)
 
 
+def piece_number(name: AnyPath) -> int | None:
+    """The number that was typed in place of a file, unless a file has that name."""
+    return None if Path(name).exists() else _number(str(name))
+
+
 def recording_path(recording: AnyPath) -> Path:
     """A file as it is; for a number that is no file's name, the recording that has it or is linked to that piece."""
-    if Path(recording).exists() or (number := _number(str(recording))) is None:
+    if (number := piece_number(recording)) is None:
         return Path(recording)
     piece = get_piece(number)
     heard = [piece] if piece.kind in ("audio", "midi") else [get_piece(other) for other in piece.recordings]
@@ -176,8 +189,8 @@ def export_catalogue(path: AnyPath) -> None:
     write_atomically(Path(path), catalogue_csv())
 
 
-def import_catalogue(path: AnyPath) -> int:
-    """Take catalogue fields from CSV, all rows or none. Returns how many pieces changed."""
+def import_catalogue(path: AnyPath) -> Imported:
+    """Take catalogue fields from CSV, all rows or none."""
     pieces = list_pieces()
     with transaction() as database:
         return spreadsheet.import_csv(database, Path(path), pieces)
@@ -185,7 +198,11 @@ def import_catalogue(path: AnyPath) -> int:
 
 def back_up_library(path: AnyPath) -> Path:
     """Copy the whole database, safely even during a run, to a new file or into a folder. Returns the copy's path."""
-    target = Path(path) / database_path().name if Path(path).is_dir() else Path(path)
+    target = Path(path)
+    if target.is_dir() or not (target.suffix or target.exists()):
+        with naming(target):
+            target.mkdir(exist_ok=True)
+        target /= database_path().name
     if target.exists():
         raise FileError(target, "it exists already; a backup never replaces a file")
     try:
@@ -209,9 +226,14 @@ def _number(target: int | AnyPath) -> int | None:
     return int(target) if isinstance(target, int) or (isinstance(target, str) and target.isdecimal()) else None
 
 
+def _rows_under(database: store.Database, path: Path) -> list[sqlite3.Row]:
+    items = dict.fromkeys(location.item for location in _locations_under(database, path))
+    return [row for item in items for row in store.pieces(database, item).fetchall()]
+
+
 def _locations_under(database: store.Database, path: Path) -> list[store.Location]:
     root = _absolute(path)
     found = [place for place in store.locations(database) if place.path.is_relative_to(root) or root in place.files]
     if not found:
-        raise FileError(path, "nothing in the library comes from here")
+        raise FileError(path, "nothing in the library comes from this path; `museagent search` finds a piece's number")
     return found

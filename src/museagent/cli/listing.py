@@ -1,6 +1,7 @@
 """Printing the library's pieces and hits."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,6 +12,8 @@ from museagent.cli import console
 
 if TYPE_CHECKING:
     from museagent.library.records import Hit, Piece
+
+EMPTY = "The library is empty. `museagent library add FOLDER` fills it."
 
 PicturesOption = Annotated[Path | None, typer.Option(help="Write a picture of each hit's bars into this folder.")]
 
@@ -27,13 +30,26 @@ def print_pieces(pieces: Sequence["Piece"], json: bool, *, nothing: str = "There
         console.say(nothing)
     else:
         headings = "Piece", "Title", "Composer", "Key", "Meter", "Bars", "Doubtful", "Pages", "File"
-        console.print_table(headings, map(_piece_row, pieces))
+        _print_filled(headings, map(_piece_row, pieces))
 
 
 def _piece_row(piece: "Piece") -> tuple[object, ...]:
     title = f"{piece.title} (recording of {piece.recording_of})".strip() if piece.recording_of else piece.title
     music = piece.key, piece.meter, piece.bars or "", piece.doubtful_bars or "", page_range(piece)
-    return piece.id, title, piece.fields["composer"], *music, f"{piece.path}{' (offline)' * piece.offline}"
+    return piece.id, title, piece.fields["composer"], *music, short_path(piece.path, piece.offline)
+
+
+def _print_filled(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Without the columns that are empty, as a terminal is narrow."""
+    columns = [column for column in zip(headings, *rows, strict=True) if set(column[1:]) - {None, ""}]
+    kept, *body = zip(*columns, strict=True)
+    console.print_table(kept, body)
+
+
+def short_path(path: Path, offline: bool = False) -> str:
+    """From the working folder, if it is under that."""
+    here = Path(os.path.realpath(os.curdir))
+    return f"{path.relative_to(here) if here in path.parents[:-1] else path}{' (offline)' * offline}"
 
 
 def page_range(piece: "Piece") -> str:
@@ -53,28 +69,29 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def print_hits(hits: Sequence["Hit"], nothing: str, *, pictures: Path | None, json: bool) -> None:
+def print_hits(hits: Sequence["Hit"], nothing: str, *, pictures: Path | None, json: bool, notes: bool = True) -> None:
+    """`notes` says that notes or chords were looked for, so that a hit may be called exact."""
+    from museagent.api.library import is_library_empty
     from museagent.api.search import write_hit_pictures
 
     written = write_hit_pictures(hits, pictures) if pictures else [None] * len(hits)
     if json:
         console.print_json([asdict(hit) | {"picture": picture} for hit, picture in zip(hits, written, strict=True)])
     elif not hits:
-        console.say(nothing)
+        console.say(EMPTY if is_library_empty() else nothing)
     else:
-        console.print_table(
-            ("Piece", "Title", "Composer", "Page", "Bars", "Staff", "Match", "File"), map(_hit_row, hits)
-        )
+        headings = "Piece", "Title", "Composer", "Page", "Bars", "Staff", "Match", "File"
+        _print_filled(headings, (_hit_row(hit, notes) for hit in hits))
         if pictures:
             console.say(f"The pictures are in {pictures}.")
 
 
-def _hit_row(hit: "Hit") -> tuple[object, ...]:
+def _hit_row(hit: "Hit", notes: bool) -> tuple[object, ...]:
     bars = hit.bar if hit.bar == hit.last_bar else f"{hit.bar}-{hit.last_bar}"
-    remarks = [f"{hit.errors} differing" + ", perhaps misread" * hit.misread if hit.errors else "exact"]
+    remarks = [f"{hit.errors} differing" + ", perhaps misread" * hit.misread] if hit.errors else ["exact"] * notes
     if hit.confidence is not None:
         remarks = [f"{hit.confidence:.0%}"]
     remarks += [f"{hit.transposition:+} semitones"] if hit.transposition else []
     remarks += [f"{hit.occurrences} places"] if hit.occurrences > 1 else []
-    file = f"{hit.path}{' (offline)' * hit.offline}"
+    file = short_path(hit.path, hit.offline)
     return hit.piece, hit.title, hit.composer, hit.page, bars, hit.staff, ", ".join(remarks), file

@@ -85,6 +85,12 @@ class Report:
 
 
 @dataclass(frozen=True, slots=True)
+class Imported:
+    changed: int  # pieces
+    ignored: tuple[str, ...]  # columns with values, but not of the catalogue
+
+
+@dataclass(frozen=True, slots=True)
 class Duplicates:
     """Editions, rescans or copies of one work."""
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -11,11 +12,12 @@ from pathlib import Path
 from museagent.errors import FileError, MuseAgentError
 from museagent.files import as_text, naming
 from museagent.library import catalogue
-from museagent.library.records import FIELDS, Piece
+from museagent.library.records import FIELDS, Imported, Piece
 from museagent.store.library import Database
 
 MAX_CSV_BYTES = 200 * 10**6
 
+_COLUMNS = ("id", "path", "page", *FIELDS, "key", "meter", "difficulty", "bars", "doubtful_bars")
 _ROWS_ABOVE = 10  # the headings, at most
 _FORMULA = ("=", "+", "-", "@", "'")  # a cell that starts so is written behind an apostrophe
 
@@ -23,7 +25,7 @@ _FORMULA = ("=", "+", "-", "@", "'")  # a cell that starts so is written behind 
 def csv_bytes(pieces: Iterable[Piece]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(("id", "path", "page", *FIELDS, "key", "meter", "difficulty", "bars", "doubtful_bars"))
+    writer.writerow(_COLUMNS)
     for piece in pieces:
         fields = ("'" + value if value.startswith(_FORMULA) else value for value in piece.fields.values())
         facts = piece.key, piece.meter and f"'{piece.meter}", piece.difficulty, piece.bars, piece.doubtful_bars
@@ -31,15 +33,15 @@ def csv_bytes(pieces: Iterable[Piece]) -> bytes:
     return text.getvalue().encode("utf-8-sig", "replace")
 
 
-def import_csv(database: Database, path: Path, pieces: Sequence[Piece]) -> int:
-    """Take each value that differs from the catalogue's as the user's. Returns how many pieces changed."""
+def import_csv(database: Database, path: Path, pieces: Sequence[Piece]) -> Imported:
+    """Take each value that differs from the catalogue's as the user's."""
     by_id = {str(piece.id): piece for piece in pieces}
     by_path = defaultdict(list)
     for piece in pieces:
         for name in set(map(catalogue.tidy, (piece.path.name, str(piece.path), *map(str, piece.copies)))):
             by_path[name].append(piece)
-    changed = 0
-    for line, row in _rows(path):
+    changed, rows = 0, _rows(path)
+    for line, row in rows:
         name = row.get("path", "")
         named = by_path.get(name) or by_path.get(catalogue.tidy(os.path.normpath(path.parent.resolve() / name)), [])
         try:
@@ -50,7 +52,8 @@ def import_csv(database: Database, path: Path, pieces: Sequence[Piece]) -> int:
                 changed += 1
         except MuseAgentError as error:
             raise FileError(path, f"row {line}: {error}; nothing was imported") from None
-    return changed
+    ignored = (name for _, row in rows for name, value in row.items() if name and value and name not in _COLUMNS)
+    return Imported(changed, tuple(dict.fromkeys(ignored)))
 
 
 def _meant(numbered: Piece | None, named: Sequence[Piece], page: str) -> Piece:
@@ -74,7 +77,7 @@ def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
         for delimiter in ",;\t":
             table = enumerate(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), 1)
             for _, cells in islice(table, _ROWS_ABOVE + 1):
-                headings = [heading.strip().lower() for heading in cells]
+                headings = list(map(_column, cells))
                 if {"id", "path"} & set(headings) and set(FIELDS) & set(headings):
                     return [(line, _row(headings, cells)) for line, cells in table if "".join(cells).strip()]
     except UnicodeDecodeError as error:
@@ -82,6 +85,12 @@ def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
     except csv.Error as error:
         raise FileError(path, f"not a table that can be read ({error}); look for an unclosed quotation mark") from error
     raise FileError(path, f"a row at the top must name the columns: id or path, and any of {', '.join(FIELDS)}")
+
+
+def _column(heading: str) -> str:
+    """However it is spaced, and in the singular or the plural. An unknown heading stays as it is."""
+    letters = re.sub(r"[\W_]|s$", "", heading.strip().lower())
+    return next((name for name in _COLUMNS if re.sub("_|s$", "", name) == letters), heading.strip())
 
 
 def _row(headings: Sequence[str], cells: Sequence[str]) -> dict[str, str]:

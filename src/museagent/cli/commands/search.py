@@ -1,5 +1,6 @@
 """`museagent search`."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,6 +8,7 @@ import typer
 
 from museagent.cli import console
 from museagent.cli.listing import PicturesOption, print_hits
+from museagent.errors import MuseAgentError
 
 app = typer.Typer()
 
@@ -32,7 +34,9 @@ def search(
     degree: Annotated[str | None, _music('Of the home key: "1 1 5 5 6 6 5".', "--degree", "--degrees")] = None,
     contour: Annotated[str | None, _music('Up, down or repeated: "RURURD".')] = None,
     chords: Annotated[str | None, _music('"I vi IV V7" or "C Am F G7".')] = None,
-    like: Annotated[Path | None, _music("Passages like the one in this file.")] = None,
+    like: Annotated[
+        Path | None, _music("Passages like the one in this file, or in the piece with this number.")
+    ] = None,
     bars: Annotated[str | None, _music("The bars of the --like file, such as 1-4.")] = None,
     staff: Annotated[int | None, _music("The staff of the --like file. Default: the top one.")] = None,
     spelled: Annotated[bool, _music("Tell D# from Eb.", "--spelled")] = False,
@@ -62,23 +66,22 @@ def search(
 
     In a pattern, ? is any note and * any few.
     """
+    from museagent.api.library import piece_number, piece_score
     from museagent.api.search import search as find
 
+    patterns = {"pitch": pitch, "pitch_class": pitch_class, "interval": interval, "melody": melody, "rhythm": rhythm}
+    patterns |= {"degree": degree, "contour": contour, "chords": chords}
+    if text:
+        _refuse_unquoted(" ".join(text), patterns, key)
+    number = piece_number(like) if like else None
     with console.progress_bar("Reading") as progress:
         hits = find(
             " ".join(text or ()) or None,
-            like=like,
+            like=like if number is None else piece_score(number),
             bars=console.parse_numbers(bars, option="--bars", lowest=0),
             staff=staff,
             progress=progress,
-            pitch=pitch,
-            pitch_class=pitch_class,
-            interval=interval,
-            melody=melody,
-            rhythm=rhythm,
-            degree=degree,
-            contour=contour,
-            chords=chords,
+            **patterns,
             spelled=spelled,
             errors=0 if exact else errors,
             clef=clef,
@@ -99,6 +102,30 @@ def search(
             every=every,
             limit=limit,
         )
-    print_hits(hits, "Nothing in the library matches.", pictures=pictures, json=json)
+    nothing = "Nothing in the library matches."
+    if text and len(words := " ".join(text).split()) > 2 and all(_reads_as("pitch", word) for word in words):
+        nothing += f' To look for notes, say --pitch "{" ".join(words)}".'
+    print_hits(hits, nothing, pictures=pictures, json=json, notes=bool(like or any(patterns.values())))
     if len(hits) == limit and not json:
         console.note(f"These are the first {limit}; --limit shows more.")
+
+
+def _refuse_unquoted(words: str, patterns: dict[str, str | None], key: str | None) -> None:
+    """Without quotation marks an option gets one word, and the rest would be looked for in titles."""
+    cut = {kind: first for kind, first in patterns.items() if first and _reads_as(kind, f"{first} {words}")}
+    if key and re.fullmatch(r"(?i)(flat ?|sharp ?)?(major|minor)?", words):
+        cut["key"] = key
+    for kind, first in cut.items():
+        if " " not in first:
+            raise MuseAgentError(f'put quotation marks around it: --{kind.replace("_", "-")} "{first} {words}"')
+
+
+def _reads_as(kind: str, text: str) -> bool:
+    from museagent.library.query import Query, QueryError
+    from museagent.library.syntax import parse_pattern
+
+    pattern: dict[str, Any] = {kind: text}
+    try:
+        return parse_pattern(Query(**pattern)) is not None
+    except QueryError:
+        return False

@@ -53,8 +53,8 @@ def refresh(
 
 def _print_report(report: "Report", json: bool) -> None:
     """The status is 1 only if there were failures and nothing else."""
-    counts = {name: len(getattr(report, name)) for name in ("added", "updated", "moved", "duplicates")}
-    counts["unchanged"] = report.unchanged
+    counts = {name: len(getattr(report, name)) for name in ("added", "updated", "moved")}
+    counts |= {"already there under another name": len(report.duplicates), "unchanged": report.unchanged}
     succeeded = any(counts.values())
     counts |= {"offline": len(report.offline), "failed": len(report.failures)}
     for warning in report.warnings:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from museagent.cli import console
-from museagent.cli.listing import counted, page_range, piece_json, print_done, print_pieces
+from museagent.cli.listing import EMPTY, counted, page_range, piece_json, print_done, print_pieces
 from museagent.errors import MuseAgentError
 
 MANY_DOUBTFUL = 0.2  # of a piece's bars
@@ -19,6 +19,7 @@ app = typer.Typer()
 
 @app.command("list")
 def list_all(
+    under: Annotated[Path | None, typer.Argument(help="Only those in this file or folder.")] = None,
     missing: Annotated[str | None, typer.Option(metavar="FIELD", help="Only those without it, such as title.")] = None,
     doubtful: Annotated[
         bool, typer.Option("--doubtful", help="Only those with a fifth of their bars in doubt.")
@@ -31,11 +32,11 @@ def list_all(
     from museagent.api.library import list_pieces
 
     share = MANY_DOUBTFUL if doubtful else None
-    pieces = list_pieces(missing=missing, doubtful=share, offline=offline, recordings=recordings)
+    pieces = list_pieces(under, missing=missing, doubtful=share, offline=offline, recordings=recordings)
     if missing or doubtful or offline or recordings:
         print_pieces(pieces, json)
     else:
-        print_pieces(pieces, json, nothing="The library is empty. `museagent library add FOLDER` fills it.")
+        print_pieces(pieces, json, nothing=EMPTY)
 
 
 @app.command()
@@ -98,6 +99,9 @@ def export(path: Annotated[Path, typer.Argument(help="A .csv file.")], json: con
 def import_csv(path: Annotated[Path, typer.Argument(help="A .csv file.")], json: console.JsonOption = False) -> None:
     """Take catalogue fields from CSV. Rows are matched by id or path."""
     from museagent.api.library import import_catalogue
+    from museagent.library.records import FIELDS
 
-    count = import_catalogue(path)
-    print_done(f"Changed {counted(count, 'piece')}.", {"changed": count}, json)
+    done = import_catalogue(path)
+    if done.ignored:
+        console.warn(f"these columns were left out: {', '.join(done.ignored)}; the fields are {', '.join(FIELDS)}")
+    print_done(f"Changed {counted(done.changed, 'piece')}.", done, json)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from museagent.cli import console
-from museagent.cli.listing import counted, piece_json, print_done, print_pieces
+from museagent.cli.listing import counted, piece_json, print_done, print_pieces, short_path
 
 PieceArgument = Annotated[int, typer.Argument(help="The piece's number, from `library list`.")]
 
@@ -73,7 +73,7 @@ def duplicates(json: console.JsonOption = False) -> None:
         console.say("There are no duplicates.")
     else:
         rows = [
-            (number, f"{found.similarity:.0%}", piece.id, piece.title, path)
+            (number, f"{found.similarity:.0%}", piece.id, piece.title, short_path(path))
             for number, found in enumerate(groups, 1)
             for piece in found.pieces
             for path in (piece.path, *piece.copies)
@@ -83,7 +83,8 @@ def duplicates(json: console.JsonOption = False) -> None:
 
 @app.command()
 def backup(
-    path: Annotated[Path, typer.Argument(help="A new file, or a folder.")], json: console.JsonOption = False
+    path: Annotated[Path, typer.Argument(help="A folder, or a new file such as library.sqlite.")],
+    json: console.JsonOption = False,
 ) -> None:
     """Copy the database: library, readings, takes and conversations."""
     from museagent.api.library import back_up_library
