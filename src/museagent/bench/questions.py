@@ -1,7 +1,7 @@
 """Scoring the agent on a file of questions with known answers.
 
 Each line is a JSON object: `question`; optionally `files` (relative to the data folder), `choices`, `category` and
-`context` (earlier questions of the conversation); and `answer`. With choices, that is a letter or an option's text.
+`context` (earlier questions of the conversation); and `answer`. With choices, that is an option's text or letter.
 Without, it is true or false, a number, text, a list of things that must all be stated, or null where the only right
 reply is to decline. Lines of ABC-Eval and SSMR are read as they are.
 """
@@ -27,6 +27,9 @@ Outcome = Literal["right", "declined", "wrong"]
 OUTCOMES: tuple[Outcome, ...] = ("right", "declined", "wrong")
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+_NOTE = re.compile(r"[A-G][#b]*\d?s?")
+_NUMBERS = {word: str(n) for n, word in enumerate(("two", "three", "four", "five", "six", "seven", "eight"), 2)}
+_NUMBERS |= {word: f"{n}{'nd' if n == 2 else 'rd' if n == 3 else 'th'}" for n, word in enumerate(_ORDINALS[1:], 2)}
 _AMERICAN = {
     "demisemiquaver": "thirty second note",
     "semiquaver": "sixteenth note",
@@ -103,8 +106,7 @@ def judge(item: Item, reply: Reply) -> Outcome:
     expected = item.answer
     if item.choices:
         said = item.choices[ascii_uppercase.index(reply.choice or "A")]
-        by_letter = expected in tuple(ascii_uppercase[: len(item.choices)])
-        return "right" if (reply.choice == expected if by_letter else said == str(expected)) else "wrong"
+        return "right" if str(expected) == (said if str(expected) in item.choices else reply.choice) else "wrong"
     if isinstance(expected, str):
         expected = {"yes": True, "true": True, "no": False, "false": False}.get(expected.lower(), expected)
     if isinstance(expected, bool):
@@ -137,17 +139,15 @@ def summarise(results: Iterable[Result]) -> dict[str, dict[str, float]]:
 def _item(row: dict[str, Any], shuffler: random.Random) -> Item:
     if "task_description" in row:
         choices = tuple(ast.literal_eval(row["choices"])) if row["choices"] != "null" else ()
-        answer = ascii_uppercase[int(row["target_index"])] if choices else int(row["target"])
+        answer = choices[int(row["target_index"])] if choices else int(row["target"])
         return Item(
             f"{row['task_description']}\n{row['score']}", answer, choices=choices, category=row["task_description"]
         )
     if "correct_answer" in row:
         options = list(dict.fromkeys(row[key] for key in ("correct_answer", *(f"incorrect_answer{n}" for n in "123"))))
         shuffler.shuffle(options)
-        answer = ascii_uppercase[options.index(row["correct_answer"])]
-        return Item(
-            f"{row['question']}\n{row['abc_context']}", answer, choices=tuple(options), category=row["class_name"]
-        )
+        question = f"{row['question']}\n{row['abc_context']}"
+        return Item(question, row["correct_answer"], choices=tuple(options), category=row["class_name"])
     files, choices, context = (tuple(map(str, row.get(key) or ())) for key in ("files", "choices", "context"))
     return Item(
         row["question"],
@@ -160,12 +160,21 @@ def _item(row: dict[str, Any], shuffler: random.Random) -> Item:
 
 
 def _words(text: object) -> str:
-    plain = unicodedata.normalize("NFKD", str(text).replace("♯", "#").replace("♭", "b")).encode("ascii", "replace")
-    words = plain.decode().lower().replace("?", " ")
-    words = re.sub(r"\b([a-g])[- ](sharp|flat) ?(\d)?", lambda m: m[1] + "#b"[m[2] == "flat"] + (m[3] or ""), words)
+    """In lower case, but for the names of notes, so that the article cannot pass for the note A."""
+    plain = unicodedata.normalize("NFKD", str(text).replace("♯", "#").replace("♭", "b"))
+    words = "".join(char if char.isascii() else " " * (not unicodedata.combining(char)) for char in plain)
+    words = re.sub(r"\b([A-G])[- ](sharp|flat) ?(\d)?", lambda m: m[1] + "#b"[m[2] == "flat"] + (m[3] or ""), words)
+    words = re.sub(
+        r"(^|[.!?] )A(?= (?!m[ai]\w+ ?(?:[^\w ]|$|has|is|in|scale|triad|chord)|is|to|and)[a-z])", r"\1a", words
+    )
+    words = " ".join(word if _NOTE.fullmatch(word) else word.lower() for word in re.findall(r"[\w#/]+", words))
     words = re.sub(rf"\b({'|'.join(_AMERICAN)})(s?)\b", lambda m: _AMERICAN[m[1]] + m[2], words)
-    return " ".join(re.findall(r"[\w#/]+", words.replace("note rest", "rest")))
+    words = re.sub(rf"\b(?:{'|'.join(_NUMBERS)})\b", lambda m: _NUMBERS[m[0]], words)
+    return words.replace("note rest", "rest")
 
 
 def _states(stated: str, expected: object) -> bool:
-    return bool(re.search(rf"(?<![\w#]){re.escape(_words(expected))}(?:s|(?<=\D)\d)?(?![\w#/])", stated))
+    """A word may have an ending ("slow" in "slowing"), and a note its octave."""
+    wanted = _words(expected)
+    ending = r"(?:s|ly|er|ing|ed)?" if re.search(r"[a-z]{3}$", wanted) else r"(?:s|(?<=\D)\d)?"
+    return bool(re.search(rf"(?<![\w#]){re.escape(wanted)}{ending}(?![\w#/])", stated))
