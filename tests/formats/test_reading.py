@@ -1,4 +1,5 @@
 import random
+import re
 import zipfile
 from fractions import Fraction as F
 
@@ -6,6 +7,8 @@ import pytest
 
 from museagent.errors import FileError
 from museagent.formats import parse_score, read_score, read_scores, score_bytes, write_score
+from museagent.score import Score
+from museagent.store import lasting
 
 
 def spelled(score):
@@ -167,6 +170,19 @@ def test_damage_gives_a_score_or_a_message(minuet, tmp_path, suffix):
         except FileError:
             continue
         assert score_bytes(score, rng.choice([".abc", ".krn", ".musicxml", ".mei", ".mid"]))
+
+
+@pytest.mark.parametrize("suffix", [".abc", ".krn", ".musicxml", ".mei"])
+def test_odd_numbers_give_a_score_that_can_be_stored_or_a_message(minuet, suffix):
+    rng, pieces = random.Random(0), re.split(r"(\d+)", score_bytes(minuet, suffix).decode())
+    odd = ["", "0", "-1", "7", "999", "65537", "9" * 5000, "0.5", "1e9", "nan", "inf", "²", "٣"]
+    for _ in range(40):
+        changes = {rng.randrange(1, len(pieces), 2): rng.choice(odd) for _ in range(2)}
+        try:
+            score = parse_score("".join(changes.get(at, piece) for at, piece in enumerate(pieces)), suffix)
+        except FileError:
+            continue
+        assert lasting.unpack(lasting.pack(score), Score) == score
 
 
 def test_a_failed_write_leaves_the_old_file(minuet, tmp_path):

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Literal, TypeVar
 from unicodedata import normalize
 
+from museagent.formats.limits import MAX_BAR_QUARTERS, MAX_BARS, MAX_COPIES, MAX_STAVES, at_most, check_notes
 from museagent.formats.problems import FormatError
 from museagent.score import (
     BASS,
@@ -26,10 +27,8 @@ from museagent.score import (
 from museagent.score.marks import SpanKind
 from museagent.score.numbering import number_bars
 
-MAX_BARS = 20_000
-MAX_STAVES = 200
-MAX_BAR_QUARTERS = 10_000  # music with no barlines is one bar
 ZERO = Fraction(0)
+_FINEST_DIVISION = 10**30  # of a quarter note; exact arithmetic slows with each digit
 
 Sign = TypeVar("Sign", Clef, Key)
 
@@ -71,21 +70,20 @@ class Draft:
         self.taken_ids: set[str] = set()  # the file's own, which generated ones avoid
         self._given_ids: set[str] = set()
         self._counts: dict[str, int] = {}
+        self._copies = 0
         self._warnings: dict[str, None] = {}
         self._open: dict[Hashable, Span] = {}
         self._early_ends: dict[Hashable, tuple[Moment, str]] = {}
 
     def bar(self, index: int) -> BarDraft:
-        if index >= MAX_BARS:
-            raise FormatError(f"more than {MAX_BARS:,} bars")
+        at_most(MAX_BARS, index + 1, "bars")
         while index >= len(self.bars):
             self.bars.append(BarDraft())
         return self.bars[index]
 
     def add_part(self, staff_count: int, name: str = "") -> Part:
         first = self.parts[-1].staves[-1] + 1 if self.parts else 1
-        if first + staff_count > MAX_STAVES + 1:
-            raise FormatError(f"more than {MAX_STAVES} staves")
+        at_most(MAX_STAVES, first + staff_count - 1, "staves")
         self.parts.append(Part(tuple(range(first, first + staff_count)), " ".join(name.split())))
         return self.parts[-1]
 
@@ -98,6 +96,15 @@ class Draft:
             self._counts[prefix] = count = self._counts.get(prefix, 0) + 1
             if (made := f"{prefix}{count}") not in self.taken_ids:
                 return made
+
+    def expect_copies(self, count: int) -> None:
+        """Call this before making notes or rests that the file does not spell out."""
+        self._copies += count
+        at_most(MAX_COPIES, self._copies, "notes and rests that are repeated or held over barlines")
+
+    def check_area(self) -> None:
+        """An empty bar on a staff is written as a rest."""
+        check_notes(len(self.bars) * sum(len(part.staves) for part in self.parts))
 
     def warn(self, message: str) -> None:
         self._warnings[message] = None
@@ -149,6 +156,7 @@ class Draft:
     def finish(self) -> Score:
         if not self.bars or not self.parts:
             raise FormatError("it holds no music")
+        self.check_area()
         bars = self._numbered(self._frozen_bars())
         last = Moment(len(bars) - 1, bars[-1].length)
         unclosed = [replace(span, end=last) for span in self._open.values() if span.kind == "octave"]
@@ -174,6 +182,8 @@ class Draft:
             length = bar.length or (meter.length if meter else Fraction(4))
             if length > MAX_BAR_QUARTERS:
                 raise FormatError(f"bar {len(bars) + 1} is longer than {MAX_BAR_QUARTERS:,} quarter notes")
+            if length.denominator > _FINEST_DIVISION:
+                raise FormatError(f"the note lengths in bar {len(bars) + 1} have no common measure")
             following.clefs[:0] = [replace(change, onset=ZERO) for change in bar.clefs if change.onset >= length]
             following.keys[:0] = [replace(change, onset=ZERO) for change in bar.keys if change.onset >= length]
             new_clefs = [

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from museagent.errors import FileError
 from museagent.files import naming, write_atomically
-from museagent.formats.problems import MAX_FILE_BYTES, FormatError
+from museagent.formats.limits import MAX_COMPACT_BYTES, MAX_FILE_BYTES, check_size
+from museagent.formats.problems import FormatError
 from museagent.formats.text import decode
 from museagent.score import Performance, Score
 
@@ -47,8 +48,7 @@ def read_score(path: str | PathLike[str]) -> Score:
 def parse_score(text: str, suffix: str) -> Score:
     """Read music given as text, in the format of a suffix such as `.abc`. Raises `FileError`."""
     with _blaming(f"the {_normal(suffix)[1:]} text"):
-        if len(text) > MAX_FILE_BYTES:
-            raise FormatError(f"larger than {MAX_FILE_BYTES // 10**6} MB")
+        _check_size(len(text), _normal(suffix))
         return _first(_parse(text.removeprefix("\ufeff"), _normal(suffix)))
 
 
@@ -135,9 +135,12 @@ def _serialise(score: Score, suffix: str) -> bytes:
     return getattr(import_module(f"museagent.formats.{module}"), function)(score)
 
 
+def _check_size(size: int, suffix: str) -> None:
+    check_size(MAX_FILE_BYTES if suffix in _XML_SUFFIXES else MAX_COMPACT_BYTES, size)
+
+
 def _read_bytes(path: Path) -> bytes:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise FormatError(f"larger than {MAX_FILE_BYTES // 10**6} MB")
+    _check_size(path.stat().st_size, path.suffix.lower())
     data = path.read_bytes()
     if not data or data.isspace():
         raise FormatError("the file is empty")

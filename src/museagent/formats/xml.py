@@ -9,7 +9,8 @@ from html.entities import html5
 
 from lxml import etree
 
-from museagent.formats.problems import MAX_FILE_BYTES, FormatError
+from museagent.formats.limits import MAX_FILE_BYTES, MAX_XML_NODES, at_most
+from museagent.formats.problems import FormatError
 
 Element = etree._Element
 
@@ -47,6 +48,7 @@ def parse_xml(source: bytes | str) -> Element:
     """Parse without fetching a DTD or an external entity. libxml2 limits depth and entity expansion."""
     data = source.encode(errors="replace") if isinstance(source, str) else source
     data = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    at_most(MAX_XML_NODES, data.count(b"<") + data.count(b"="), "XML tags and attributes")
     parser = etree.XMLParser(
         resolve_entities="internal",  # type: ignore[arg-type]
         remove_comments=True,

@@ -4,6 +4,7 @@ from museagent.errors import MuseAgentError
 from museagent.score.model import Bar, Score
 
 MAX_UNFOLDED_BARS = 100_000
+MAX_UNFOLDED_CHORDS = 2_000_000
 
 
 def unfold(score: Score, *, repeats: bool = True) -> list[int]:
@@ -11,7 +12,7 @@ def unfold(score: Score, *, repeats: bool = True) -> list[int]:
     bars = score.bars
     order: list[int] = []
     index, section, turn = 0, 0, 1
-    jump = ""
+    jump, chords = "", 0
     while index < len(bars):
         bar = bars[index]
         after_endings = index > 0 and bars[index - 1].endings and not bar.endings
@@ -22,11 +23,14 @@ def unfold(score: Score, *, repeats: bool = True) -> list[int]:
             index += 1
             continue
         order.append(index)
-        if len(order) > MAX_UNFOLDED_BARS:
-            raise MuseAgentError(f"the repeats unfold to more than {MAX_UNFOLDED_BARS:,} bars")
+        chords += len(bar.chords)
+        if len(order) > MAX_UNFOLDED_BARS or chords > MAX_UNFOLDED_CHORDS:
+            raise MuseAgentError(
+                f"the repeats unfold to more than {MAX_UNFOLDED_BARS:,} bars or {MAX_UNFOLDED_CHORDS:,} chords; "
+                "look for a wrong number of repeats"
+            )
         words = [mark.text for mark in bar.marks if mark.kind == "jump"]
-        passes = max(bar.repeat_times, _last_pass(bars, index), turn + 1 if bar.endings else 0)
-        if repeating and bar.repeat_times and turn < passes:
+        if repeating and bar.repeat_times and (bar.endings or turn < bar.repeat_times):
             index, turn = section, turn + 1
         elif jump and "Fine" in words:
             break

@@ -7,7 +7,7 @@ reorder its fields. Renaming a field or changing its default needs a migration.
 import json
 import zlib
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -21,7 +21,7 @@ def to_text(value: Any) -> str:
 
 def from_text(text: str | bytes, kind: type[T]) -> T:
     """Raises `ValueError` on damaged data."""
-    return _adapter(kind).validate_python(json.loads(text))
+    return _adapter(cast(Any, kind)).validate_python(json.loads(text))
 
 
 def pack(value: Any) -> bytes:
@@ -38,7 +38,7 @@ def unpack(data: bytes, kind: type[T]) -> T:
 
 def as_json(value: Any, *, defaults: bool = True) -> dict[str, Any]:
     """A dataclass as JSON's own types."""
-    return _adapter(type(value)).dump_python(
+    return _adapter(cast(Any, type(value))).dump_python(
         value, mode="json", exclude_defaults=not defaults, warnings=False, fallback=lambda scalar: scalar.item()
     )
 

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from museagent.formats.problems import FormatError
-
-MAX_LINE_CHARS = 100_000
+from museagent.formats.limits import MAX_LINE_CHARS
+from museagent.formats.text import lines_of
 
 Line = tuple[int, str]  # with its number in the file
 
@@ -22,10 +21,8 @@ def split_lines(text: str) -> list[Line]:
     lines: list[Line] = []
     skipping = False
     field = None  # the position of the last one, which `+:` continues
-    for number, raw in enumerate(re.split(r"\r{0,2}\n|\r", text), 1):
+    for number, raw in enumerate(lines_of(text), 1):
         line = raw.strip()
-        if len(line) > MAX_LINE_CHARS:
-            raise FormatError(f"line {number} is longer than {MAX_LINE_CHARS:,} characters")
         if line.startswith(("%%begin", "%%end")):
             skipping = line.startswith("%%begin")
         elif skipping or line.startswith("```") or re.match(r"%(?!%)", line):

@@ -11,11 +11,10 @@ from museagent.formats.abc.lines import FIELD, Line, split_lines
 from museagent.formats.abc.names import SHORTHANDS, SPANS
 from museagent.formats.abc.voice import Head, Sign, Voice
 from museagent.formats.draft import MICROTONES, ODD_KEY, PERCUSSION, ZERO, Draft
+from museagent.formats.limits import MAX_COPIES, MAX_PIECES, MAX_VOICES, at_most, check_notes
 from museagent.formats.problems import FormatError
 from museagent.formats.words import DYNAMIC, jump_in, passes_in, words_mark
 from museagent.score import Key, Mark, Meter, Score
-
-MAX_TUNES = 10_000
 
 _NOTE = r"(\^{1,3}|_{1,3}|=)?((?<=[\^_])[\d/]+)?([A-Ga-g])([,']*)(\d*/*\d*)"
 _HEAD = re.compile(rf"(?:!([^!]*)!)|{_NOTE}(-?)")
@@ -31,10 +30,10 @@ _TOKEN = re.compile(
             "chord": r"\[(?:![^!]*!|[^\]\[|\"!])+\]\d*/*\d*",
             "rest": r"[zx]\d*/*\d*",
             "bars": r"[ZX]\d{0,5}",
-            "text": r'"(?:\\.|[^"\\])*"',
+            "text": r'"(?:\\.|[^"\\]){0,1000}"',
             "dotted": r"\.(?=[-)]|\((?!\d))",
             "decoration": r"![^!\s|]+!|!(?=[A-Za-z. ]*[i-t])[A-Za-z.]+(?: [A-Za-z.]+){1,3}!|\+[^+\s|]+\+|[.~H-Wh-w]",
-            "tuplet": r"\(\d{1,4}(?::\d{0,4}){0,2}",
+            "tuplet": r"\(\d{1,9}(?::\d{0,9}){0,2}",
             "broken": r">{1,3}|<{1,3}",
             "sign": r"\{/?|\(&|&\)|\([,']?|[-)}&]",
             "ignored": r"y\d*/*\d*|[`$!\\*#;?@,'\d/]",
@@ -50,8 +49,8 @@ def read_abc(text: str) -> list[Score]:
     """Each tune. In a book, one that cannot be read is reported in the warnings of the others."""
     lines = split_lines(text)
     starts = [at for at, (_, line) in enumerate(lines) if line.startswith("X:")]
-    if len(starts) > MAX_TUNES:
-        raise FormatError(f"more than {MAX_TUNES:,} tunes")
+    at_most(MAX_PIECES, len(starts), "tunes")
+    _check_amount(lines)
     if not starts:
         return [_Tune().read(lines)]
     shared = [line for line in lines[: starts[0]] if re.match(r"[CLMU]:|I: *propagate", line[1])][:100]
@@ -65,6 +64,12 @@ def read_abc(text: str) -> list[Score]:
         raise failures[0][1]
     notices = tuple(f"the tune {tune} is left out: {error}" for tune, error in failures[:10])
     return [replace(score, warnings=score.warnings + notices) for score in scores]
+
+
+def _check_amount(lines: list[Line]) -> None:
+    music = re.sub(r'"[^"\n]*"|![^!\n]*!', "", "\n".join(line for _, line in lines if not FIELD.match(line)))
+    check_notes(sum(map(music.count, "ABCDEFGabcdefgxz")))
+    at_most(MAX_COPIES, sum(int(count or 1) for count in re.findall(r"[ZX](\d{0,5})", music)), "bars of rest")
 
 
 def _is_music(line: str) -> bool:
@@ -135,6 +140,7 @@ class _Tune:
         self.in_body = True
         if name not in self.voices:
             for known in dict.fromkeys([*self.declared, name]):
+                at_most(MAX_VOICES, len(self.voices), "voices")
                 self.voices[known] = self.voices.get(known) or self._new_voice(known)
         return self.voices[name]
 

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from museagent.formats.abc.fields import Settings, key_alters, plain_text, written_octave
 from museagent.formats.abc.names import ACCIDENTALS, TUPLET_TIMES
-from museagent.formats.draft import MAX_BARS, BarDraft
-from museagent.formats.problems import FormatError
+from museagent.formats.draft import BarDraft
+from museagent.formats.limits import MAX_BARS, at_most
 from museagent.score import Clef, Key, Lyric, Mark, Meter, Pitch, Tuplet
 
 Sign = str | Mark | Clef | Key  # a decoration's name, or what a field or some quoted text stands for
@@ -175,8 +175,7 @@ class Voice:
             self.alters, self.joined, self.grace = {}, False, None
             return
         if bar.events:
-            if len(self.bars) > MAX_BARS:
-                raise FormatError(f"more than {MAX_BARS:,} bars")
+            at_most(MAX_BARS, len(self.bars), "bars")
             bar.closing = [sign for sign in self.signs if not isinstance(sign, Clef | Key)]
             self.signs = [sign for sign in self.signs if isinstance(sign, Clef | Key)]
             self.bars.append(VoiceBar(frame=BarDraft(meter=self.meter, endings=bar.frame.endings)))

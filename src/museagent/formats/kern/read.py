@@ -11,7 +11,9 @@ from museagent.formats.chord_symbols import SUFFIXES
 from museagent.formats.draft import ODD_KEY, PERCUSSION, ZERO, BarDraft, Draft
 from museagent.formats.kern.spines import Spine, open_spines, rearranged
 from museagent.formats.kern.tokens import OCTAVES, Token, kern_value, parse_token
+from museagent.formats.limits import MAX_PIECES, at_most, check_notes
 from museagent.formats.problems import FormatError
+from museagent.formats.text import lines_of
 from museagent.formats.tuplets import mark_tuplets
 from museagent.formats.words import DYNAMIC, words_mark
 from museagent.score import Chord, Clef, ClefChange, Key, KeyChange, Lyric, Mark, Meter, Metronome, Moment, Note, Score
@@ -26,10 +28,12 @@ _KNOWN_SPINES = ("**kern", "**dynam", "**dyn", "**text", "**silbe", "**fing", "*
 def read_kern(text: str) -> list[Score]:
     """Each piece in a Humdrum file."""
     scores = []
-    lines = [line.strip(" ").rstrip() for line in re.split(r"\r*\n|\r|(?<=\*-)(?=\*\*|!!)", text)]
+    lines = [line.strip(" ").rstrip() for line in lines_of(re.sub(r"\*-(?=\*\*|!!)", "*-\n", text))]
+    check_notes(sum(1 for _ in re.finditer(r"\d\.{0,4}[A-Ga-gr]", text)))
     starts = [at for at, line in enumerate(lines) if line.startswith("**")]
     if not starts:
         raise FormatError("it has no **kern spine")
+    at_most(MAX_PIECES, len(starts), "pieces")
     ends = [next((at for at in range(start, stop) if set(lines[at].split()) == {"*-"}), stop - 1) + 1
             for start, stop in zip(starts, [*starts[1:], len(lines)], strict=True)]  # fmt: skip
     for first, last in zip([0, *ends[:-1]], [*ends[:-1], len(lines)], strict=True):
@@ -328,8 +332,8 @@ def _tempo(text: str, onset: Fraction) -> Mark:
 
 def _add_words(bar: BarDraft, mark: Mark) -> None:
     """Add a mark, joining a tempo's words and speed where they come on separate lines."""
-    for position, other in enumerate(bar.marks):
-        if mark.kind == other.kind == "tempo" and mark.onset == other.onset and not (mark.text and other.text):
+    for position, other in enumerate(bar.marks if mark.kind == "tempo" else ()):
+        if other.kind == "tempo" and mark.onset == other.onset and not (mark.text and other.text):
             speeds = sorted(filter(None, (mark.metronome, other.metronome)), key=lambda speed: not speed.printed)
             bar.marks[position] = replace(other, text=mark.text or other.text, metronome=next(iter(speeds), None))
             return

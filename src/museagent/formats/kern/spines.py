@@ -7,9 +7,9 @@ from fractions import Fraction
 from itertools import groupby
 
 from museagent.formats.draft import ZERO, Draft
+from museagent.formats.limits import MAX_VOICES, at_most
 from museagent.formats.problems import FormatError
 
-MAX_COLUMNS = 1000
 _KEYBOARDS = {"piano": "Piano", "forte": "Fortepiano", "cemba": "Harpsichord", "organ": "Organ", "clavi": "Clavichord"}
 
 
@@ -45,6 +45,7 @@ class _Header:
 
 def open_spines(rows: Sequence[list[str]], draft: Draft) -> list[Spine]:
     """Read the `**` row and the interpretations below it, and add the parts that they describe."""
+    at_most(MAX_VOICES, len(rows[0]), "spines")
     spines = [Spine(kind, track) for track, kind in enumerate(rows[0])]
     headers = [_header(spine, rows) for spine in reversed(spines) if spine.kind == "**kern"]
     if not headers:
@@ -117,10 +118,9 @@ def rearranged(spines: list[Spine], row: list[str]) -> list[Spine]:
             after.append(spine)
         if token == "*^":
             used = {other.voice for other in spines + after if (other.part, other.kind) == (spine.part, spine.kind)}
-            voice = next(voice for voice in range(spine.voice, spine.voice + MAX_COLUMNS * 2) if voice not in used)
+            voice = next(voice for voice in range(spine.voice, spine.voice + MAX_VOICES * 2) if voice not in used)
             after.append(replace(spine, voice=voice, beams=0, texts=[]))
         elif token == "*+":
             after.append(Spine("", spine.track, spine.staff, spine.part, spine.voice + 1))
-        if len(after) > MAX_COLUMNS:
-            raise FormatError(f"more than {MAX_COLUMNS} spines")
+        at_most(MAX_VOICES, len(after), "spines")
     return after

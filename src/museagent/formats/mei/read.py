@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from museagent.formats.draft import ODD_KEY, ZERO, Draft
+from museagent.formats.limits import MAX_COPIES, at_most, check_notes
 from museagent.formats.mei.names import XML_ID
 from museagent.formats.mei.read_controls import Controls
 from museagent.formats.mei.read_layer import Layer, children, tuplet_spans, words
@@ -18,12 +19,12 @@ from museagent.formats.xml import Element
 from museagent.score import Clef, ClefChange, Key, KeyChange, Meter, Moment, Score
 from museagent.score.pitch import key_alter
 
-_MAX_COPIED = 100_000  # elements that `copyof` may add
 _SHARED = ("note", "chord", "rest", "beam", "tuplet")  # what one layer may borrow from another by `sameas`
 
 
 def read_mei(root: Element) -> list[Score]:
     """One score, with its movements end to end."""
+    check_notes(sum(1 for _ in root.iter("note", "rest", "space", "chord")))
     _fill_copies(root)
     music = next(
         (found for path in (".//music", ".//incip") if (found := root.find(path + "//measure/..")) is not None), None
@@ -36,6 +37,8 @@ def read_mei(root: Element) -> list[Score]:
         return [reader.read(next(music.iterancestors("music", "incip")))]
     except (ValueError, ArithmeticError) as error:
         raise FormatError(f"measure {len(draft.bars) or 1} is damaged: {error}") from None
+    except RecursionError:
+        raise FormatError("its copied elements are nested too deeply") from None
 
 
 def _fill_copies(root: Element) -> None:
@@ -47,8 +50,7 @@ def _fill_copies(root: Element) -> None:
     for element in root.findall(".//*[@copyof]") + bare:
         source = by_id.get((element.get("copyof") or element.get("sameas", "")).lstrip("#"))
         if not len(element) and source is not None:
-            if (copied := copied + sum(1 for _ in source.iter())) > _MAX_COPIED:
-                raise FormatError(f"it copies more than {_MAX_COPIED:,} elements")
+            at_most(MAX_COPIES, copied := copied + sum(1 for _ in source.iter()), "copied elements")
             element.attrib.update({k: v for k, v in source.items() if k != XML_ID and k not in element.attrib})
             element.extend(list(deepcopy(source)))
 
@@ -167,6 +169,7 @@ class _Reader:
             draft.bars[self.index - 1].repeat_times = 2
         count = max((int(rest.get("num", "1")) for rest in measure.iter("multiRest")), default=1)
         bar.multi_rest = count if count > 1 else 0
+        draft.expect_copies(max(0, count - 1) * len(bar.chords))
         for _ in range(count - 1):
             self.index += 1
             later = draft.bar(self.index)

@@ -82,6 +82,7 @@ class Layer:
                     self._beam(first)
 
     def copy(self, chord: Chord, onset: Fraction) -> Chord:
+        self.draft.expect_copies(len(chord.notes) or 1)
         notes = tuple(replace(note, id=self.draft.new_id("n")) for note in chord.notes)
         self.unspelled |= {new.id for old, new in zip(chord.notes, notes, strict=True) if old.id in self.unspelled}
         return replace(chord, id=self.draft.new_id("c"), onset=onset, notes=notes)

@@ -8,7 +8,6 @@ from museagent.formats.draft import MICROTONES, PERCUSSION
 from museagent.formats.midi.tracks import BEND, CONTROL, META, NOTE_OFF, NOTE_ON, PROGRAM, TEMPO, Event, read_tracks
 from museagent.formats.problems import FormatError
 
-MAX_MIDI_BYTES = 10_000_000
 DRUM_CHANNEL = 9
 SUSTAIN = 64
 _RESET = 121  # lifts the pedal
@@ -43,8 +42,6 @@ class MidiEvents:
 
 
 def read_events(data: bytes) -> MidiEvents:
-    if len(data) > MAX_MIDI_BYTES:
-        raise FormatError(f"a MIDI file larger than {MAX_MIDI_BYTES // 10**6} MB")
     division, messages = read_tracks(data)
     frames = 256 - (division >> 8) if division & 0x8000 else 0  # a second, where time is not counted in beats
     per_quarter = (29.97 if frames == 29 else frames) * (division & 255) / 2 if frames else division

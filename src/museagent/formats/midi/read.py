@@ -1,11 +1,13 @@
 """A MIDI file as a score, on the file's own beats."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable
 from fractions import Fraction
+from itertools import accumulate
 
 from museagent.formats.draft import ZERO, Draft
+from museagent.formats.limits import check_notes
 from museagent.formats.midi.events import MidiEvents, MidiNote, read_events
 from museagent.formats.midi.tracks import KEY, METER, TEMPO, TRACK_NAME
 from museagent.formats.problems import FormatError
@@ -27,12 +29,16 @@ def read_midi(data: bytes) -> Score:
     events = read_events(data)
     if not events.notes:
         raise FormatError("it holds only percussion" if events.warnings else "it holds no notes")
+    check_notes(len(events.notes))
     draft = Draft()
     for warning in events.warnings:
         draft.warn(warning)
     staves = _add_parts(draft, events)
     notes = _quantised(draft, events, staves)
     _add_bars(draft, events, max(note.end for note in notes))
+    starts = list(accumulate(float(bar.length) for bar in draft.bars))
+    draft.expect_copies(sum(bisect_left(starts, float(n.end)) - bisect_right(starts, float(n.start)) for n in notes))
+    draft.check_area()
     return set_notes(draft, notes)
 
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from museagent.formats.draft import ODD_KEY, TABLATURE, ZERO, Draft
+from museagent.formats.limits import check_notes
 from museagent.formats.musicxml.names import SOFTWARE
 from museagent.formats.musicxml.read_marks import chord_symbol, dynamics, read_direction, read_heading, read_sound
 from museagent.formats.musicxml.read_notes import Fields, NoteElement, parse_ticks
@@ -26,6 +27,7 @@ def read_musicxml(root: Element) -> Score:
         raise FormatError("it is a MusicXML opus, which only lists scores; give one of those")
     if root.tag not in ("score-partwise", "score-timewise"):
         raise FormatError("it is XML, but not a MusicXML or MEI score")
+    check_notes(sum(1 for _ in root.iter("note")))
     draft = Draft()
     draft.taken_ids = {str(own) for own in root.xpath("*/*/note/@id")}  # type: ignore[union-attr]
     draft.trust_numbers = root.findtext("identification/encoding/software") == SOFTWARE

@@ -6,6 +6,7 @@ from itertools import groupby
 
 _BEAM = 10
 _REACH = 12  # semitones that a hand spans without strain
+_MOST_HELD = 20  # notes that count; a file that never releases its keys would pile up thousands
 _HOME = (70.0, 50.0)  # where each hand starts and drifts back to
 
 Sound = tuple[float, float, int]  # onset and offset in seconds, and pitch; a chord's notes have one onset
@@ -21,7 +22,7 @@ class _Hand:
         if not notes:
             return 0.0, self
         onset, low, high = notes[0][0], notes[0][2], notes[-1][2]
-        held = tuple(note for note in self.held if note[1] > onset + 0.08)
+        held = tuple(note for note in self.held[-_MOST_HELD:] if note[1] > onset + 0.08)
         span = max([high, *(note[2] for note in held)]) - min([low, *(note[2] for note in held)])
         centre, pause = (low + high) / 2, onset - self.time
         cost = 2.0 * max(0, high - low - _REACH) + 0.5 * min(8, max(0, span - _REACH)) + 0.06 * (high - low)
