@@ -2,6 +2,8 @@
 
 import errno
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 
 DISK_FULL = "the disk is full; free some space and try again"
@@ -39,6 +41,15 @@ class MissingExtraError(MuseAgentError):
     def __str__(self) -> str:
         feature, extra = self.args
         return f'{feature} needs the "{extra}" extra: {_how_to_add(extra)}'
+
+
+@contextmanager
+def needing(feature: str, extra: str) -> Iterator[None]:
+    """Goes around the imports of an extra's packages."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(feature, extra) from error
 
 
 def cause_of(error: OSError) -> str:

@@ -1,5 +1,6 @@
 import random
 import re
+import unicodedata
 import zipfile
 from fractions import Fraction as F
 
@@ -122,6 +123,25 @@ def test_files_as_people_save_them(minuet, notes, tmp_path, suffix, encoding, ne
     assert (notes(score), score.title) == (notes(minuet), "Ménuet & <trio>")
 
 
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace(" ", "\u00a0").encode(),
+        lambda text: text.replace("\n", "\u2028").encode(),
+        lambda text: unicodedata.normalize("NFD", text).encode() + b"\x1a",
+        lambda text: f"%%abc-charset iso-8859-2\n{text}".encode("iso-8859-2"),
+    ],
+)
+def test_abc_that_was_pasted_or_is_old(minuet, minuet_text, tmp_path, saved):
+    (tmp_path / "a.abc").write_bytes(saved(minuet_text))
+    assert read_score(tmp_path / "a.abc") == minuet
+
+
+def test_a_book_joined_from_files_with_byte_order_marks(minuet, minuet_text, tmp_path):
+    (tmp_path / "a.abc").write_bytes(minuet_text.encode("utf-8-sig") * 2)
+    assert read_scores(tmp_path / "a.abc") == [minuet, minuet]
+
+
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
 
 
@@ -133,7 +153,10 @@ LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
         ("a.abc", "K:C\nZ99999|", "more than 20,000 bars"),
         ("a.krn", "**kern\t**kern\n4c\n", "line 2"),
         ("a.xml", "<score-partwise><part>", "not well-formed"),
-        ("a.xml", "<html/>", "not a MusicXML"),
+        ("a.xml", "<catalogue/>", "not a MusicXML"),
+        ("a.mxl", "\n<!DOCTYPE html><html>", "a web page"),
+        ("a.abc", "{\\rtf1\\ansi K:C\\\nCDE}", "rich text"),
+        ("a.abc", "K\0:\0C\0\n\0C\0", "save it as UTF-8"),
         ("a.xml", "<a>" * 5000, "not well-formed"),
         ("a.xml", f'<!DOCTYPE a [<!ENTITY e0 "ha">{LAUGHS}]><a>&e10;</a>', "not well-formed"),
         ("a.xml", '<!DOCTYPE a [<!ENTITY e SYSTEM "a.xml">]><a>&e;</a>', "not well-formed"),

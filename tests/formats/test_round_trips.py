@@ -9,7 +9,7 @@ import pytest
 from lxml import etree
 
 from museagent.formats import parse_score, read_performance, read_score, score_bytes, write_performance, write_score
-from museagent.score import Bar, Chord, Meter, Note, Pedal, Performance, Pitch, PlayedNote, Tuplet
+from museagent.score import Bar, Chord, Lyric, Mark, Meter, Note, Pedal, Performance, Pitch, PlayedNote, Tuplet
 from museagent.score.lookup import struck_notes
 from museagent.score.repeats import unfold
 
@@ -85,6 +85,18 @@ def test_musescore_opens_the_output_without_complaint(minuet, tmp_path):
     )
     assert done.returncode == 0
     assert not [line for line in done.stderr.splitlines() if "rror" in line or "Measure" in line]
+
+
+@pytest.mark.parametrize("suffix", NOTATIONS[2:])
+@pytest.mark.parametrize("text", ['50% "off" a\\', "Sonata\nK:331\tC", "[a] &amp; <b> | !a! *^ =1", "!!a:b~c_d"])
+def test_words_never_become_music(minuet, notes, suffix, text):
+    bar, plain = minuet.bars[1], " ".join(text.split())
+    sung = replace(bar.chords[0], lyrics=(Lyric(text, 1, "single"),))
+    bar = replace(bar, chords=(sung, *bar.chords[1:]), marks=(Mark("words", F(0), 1, text),))
+    score = replace(minuet, title=text, bars=(minuet.bars[0], bar, *minuet.bars[2:]))
+    again = parse_score(score_bytes(score, suffix).decode(), suffix)
+    assert notes(again) == notes(minuet)
+    assert {again.title, again.bars[1].marks[0].text, again.bars[1].chords[0].lyrics[0].text} == {plain}
 
 
 def test_midi_keeps_what_sounds_with_the_repeat_played(minuet, tmp_path):

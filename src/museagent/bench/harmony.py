@@ -15,7 +15,7 @@ from fractions import Fraction
 from functools import cache
 from pathlib import Path
 
-from museagent.errors import FileError
+from museagent.errors import FileError, needing
 from museagent.formats import read_score
 from museagent.score import Score
 from museagent.theory.beats import lead_in
@@ -57,7 +57,8 @@ def read_piece(piece: Path) -> tuple[Score, list[Label]]:
 
 def read_labels(text: str) -> list[Label]:
     """The chords of a RomanText analysis. Added and omitted notes are dropped, and a pivot counts in its new key."""
-    from music21 import converter
+    with needing("Reading Roman-numeral analyses", "bench"):
+        from music21 import converter
 
     stream = converter.parse(_DECORATIONS.sub("", text), format="romantext")
     labels = {}

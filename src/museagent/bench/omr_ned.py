@@ -4,14 +4,16 @@ from collections import Counter
 from dataclasses import replace
 from typing import cast
 
+from museagent.errors import needing
 from museagent.formats import score_bytes
 from museagent.score import Chord, Score
 
 
 def edit_counts(truth: Score, reading: Score | None) -> Counter[str]:
     """Both go through our MusicXML writer, so that what one file format has and another lacks is not counted."""
-    from music21 import converter, stream
-    from musicdiff import AnnScore, Comparison
+    with needing("OMR-NED", "bench"):
+        from music21 import converter, stream
+        from musicdiff import AnnScore, Comparison
 
     def annotated(score: Score) -> AnnScore:
         parsed = converter.parseData(score_bytes(score, ".musicxml"), format="musicxml")

@@ -84,7 +84,7 @@ class Draft:
     def add_part(self, staff_count: int, name: str = "") -> Part:
         first = self.parts[-1].staves[-1] + 1 if self.parts else 1
         at_most(MAX_STAVES, first + staff_count - 1, "staves")
-        self.parts.append(Part(tuple(range(first, first + staff_count)), " ".join(name.split())))
+        self.parts.append(Part(tuple(range(first, first + staff_count)), normalize("NFC", " ".join(name.split()))))
         return self.parts[-1]
 
     def new_id(self, prefix: str, own: str | None = None) -> str:

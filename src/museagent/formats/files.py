@@ -32,6 +32,11 @@ _WRITERS = {
     ".pdf": ("engrave", "pdf_bytes"),
 }
 OUTPUT_SUFFIXES = frozenset(_WRITERS)
+_LOOK_ALIKES = {
+    (b"{\\rtf",): "it is rich text (RTF); save it as plain text",
+    (b"<!doctype html", b"<html"): "it is a web page; download the score's own file from that page",
+    (b"%pdf-",): "it is a PDF; give it a name that ends in .pdf",
+}
 
 
 def read_scores(path: str | PathLike[str]) -> list[Score]:
@@ -144,6 +149,9 @@ def _read_bytes(path: Path) -> bytes:
     data = path.read_bytes()
     if not data or data.isspace():
         raise FormatError("the file is empty")
+    for openings, cause in _LOOK_ALIKES.items():
+        if data[:100].lstrip().lower().startswith(openings):
+            raise FormatError(cause)
     return data
 
 

@@ -13,7 +13,7 @@ from contextlib import contextmanager, redirect_stdout
 from itertools import islice
 from typing import Any
 
-from museagent.errors import MissingExtraError, MuseAgentError
+from museagent.errors import MuseAgentError, needing
 from museagent.library.workers import CrashError, Job, Result
 
 RETRIES = 3  # of a job whose worker or machine died
@@ -48,10 +48,8 @@ def run_on_cluster(
 def _connected(address: str) -> Iterator[Any]:
     if address != "auto":
         _knock(address)
-    try:
+    with needing("--cluster", "cluster"):
         import ray
-    except ImportError:
-        raise MissingExtraError("--cluster", "cluster") from None
     if ray.is_initialized():
         yield ray
         return

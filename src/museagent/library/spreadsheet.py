@@ -95,7 +95,9 @@ def _column(heading: str) -> str:
 
 def _row(headings: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
     row = dict(zip(headings, map(catalogue.tidy, cells), strict=False))
-    return row | {name: row[name].removesuffix(".0") for name in ("id", "page", "year") if name in row}
+    return row | {
+        name: row[name].removesuffix(".0") for name in ("id", "page", "year", "opus", "movement") if name in row
+    }
 
 
 def _first_page(piece: Piece) -> str:

@@ -12,7 +12,7 @@ from museagent.bench.musebench import fifths as f
 from museagent.bench.musebench.facts import grouped, interleaved
 from museagent.bench.musebench.pieces import ENGRAVED_BARS, countable_bars, opening
 from museagent.bench.wordings import Split, piece_in_split
-from museagent.errors import FileError, MissingExtraError
+from museagent.errors import FileError, needing
 from museagent.formats import read_score
 from museagent.score import Pitch, Score
 
@@ -72,10 +72,8 @@ def read_harmonies(path: Path, score: Score) -> list[Harmony]:
 
 def _parsed(path: Path) -> Any:
     """Only the opening, as music21 is slow."""
-    try:
+    with needing("Reading Roman-numeral analyses", "bench"):
         from music21 import converter, exceptions21
-    except ImportError:
-        raise MissingExtraError("Reading Roman-numeral analyses", "bench") from None
     lines = []
     for line in path.read_text(encoding="utf-8-sig").splitlines():
         if (found := re.match(r"m(\d+)", line)) and int(found[1]) > ENGRAVED_BARS + 1:

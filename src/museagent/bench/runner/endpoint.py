@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from museagent.errors import MissingExtraError, MuseAgentError
+from museagent.errors import MuseAgentError, needing
 
 TIMEOUT_S = 120
 RETRIES = 2
@@ -19,10 +19,8 @@ def connect(model: str) -> Chat:
     """`model` is `NAME@URL`. Only `MUSEAGENT_API_KEY` is sent, so no provider's key goes to another's server."""
     if not (found := re.fullmatch(r"(.+?)@(https?://\S+)", model)):
         raise MuseAgentError(f"{model!r}: name the model as NAME@URL, such as local@http://127.0.0.1:8080/v1")
-    try:
+    with needing("Asking a model", "llm"):
         import openai
-    except ImportError:
-        raise MissingExtraError("Asking a model", "llm") from None
     name, url = found.groups()
     key = os.environ.get("MUSEAGENT_API_KEY") or "none"
     client: Any = openai.OpenAI(base_url=url, api_key=key, timeout=TIMEOUT_S, max_retries=RETRIES)

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
-from museagent.errors import MissingExtraError
+from museagent.errors import needing
 
 LSA_DIMENSIONS = 100
 MAX_REPLY_CHARACTERS = 20_000  # the rest of a runaway reply is not measured
@@ -56,10 +56,8 @@ def rouge_l(reference: str, reply: str) -> float:
 
 def meteor(reference: str, reply: str) -> float:
     """NLTK's METEOR on words and stems. Synonyms are left out: they need WordNet, which is a download."""
-    try:
+    with needing("METEOR", "bench"):
         from nltk.translate.meteor_score import single_meteor_score
-    except ImportError:
-        raise MissingExtraError("METEOR", "bench") from None
     return single_meteor_score(words(reference), words(reply), wordnet=SimpleNamespace(synsets=lambda word: []))
 
 

@@ -1,13 +1,12 @@
 """`museagent mcp`."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from museagent.cli import console
-from museagent.errors import MissingExtraError
+from museagent.errors import needing
 
 app = typer.Typer()
 
@@ -18,9 +17,8 @@ def mcp(
     json: Annotated[bool, typer.Option("--json", help="Changes nothing: the protocol is JSON already.")] = False,
 ) -> None:
     """Serve the tools to an MCP client, over standard input and output."""
-    if not find_spec("mcp"):
-        raise MissingExtraError("the MCP server", "mcp")
-    from museagent.mcp.server import build_server
+    with needing("the MCP server", "mcp"):
+        from museagent.mcp.server import build_server
 
     if not folders:
         console.warn("no folder was named, so only theory and pasted ABC can be asked about")

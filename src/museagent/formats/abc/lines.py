@@ -20,6 +20,7 @@ def split_lines(text: str) -> list[Line]:
     """Lines without comments or typeset text, with continued fields joined and a header typed on one line divided."""
     lines: list[Line] = []
     skipping = False
+    has_key_line = bool(re.search(r"[\r\n]K:", text))
     field = None  # the position of the last one, which `+:` continues
     for number, raw in enumerate(lines_of(text), 1):
         line = raw.strip()
@@ -35,7 +36,7 @@ def split_lines(text: str) -> list[Line]:
                 first, start = lines[field]
                 lines[field] = (first, (start.removesuffix("\\") + " " + line[2:].strip())[:MAX_LINE_CHARS])
             else:
-                lines += [(number, piece) for piece in _divided(line)]
+                lines += [(number, piece) for piece in _divided(line, has_key_line)]
                 field = len(lines) - 1 if FIELD.fullmatch(lines[-1][1]) else field if line else None
     return lines
 
@@ -45,7 +46,10 @@ def _continues(field: str, line: str, *, adjacent: bool) -> bool:
     return line.startswith("+:") or (adjacent and field.endswith("\\") and field[:2] == line[:2] == "w:")
 
 
-def _divided(line: str) -> Iterator[str]:
+def _divided(line: str, has_key_line: bool) -> Iterator[str]:
+    if has_key_line and line.startswith("T:"):  # such as "Sonata K:331"
+        yield line
+        return
     folded = re.match(r"[XTMLQ]:.*\sK:|K:.*\s[LM]:", line)
     for piece in _UNFOLDED.split(line) if folded else [line]:
         found = "|" in piece and (_KEY_THEN_MUSIC.fullmatch(piece) or _LENGTH_THEN_MUSIC.fullmatch(piece))

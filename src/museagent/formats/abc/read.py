@@ -42,7 +42,7 @@ _TOKEN = re.compile(
     )
 )
 _OLD_CHORD = re.compile(r"\+(?:[\^_=]{0,2}[A-Ga-g][,']{0,4}\d?/?\d?){2,}\+")  # as typed before [CEG]
-_TYPED = str.maketrans("’‘“”\u00a0", "''\"\" ")
+_TYPED = str.maketrans("’‘“”", "''\"\"")
 
 
 def read_abc(text: str) -> list[Score]:

@@ -122,7 +122,7 @@ def _add_parts(draft: Draft, events: MidiEvents) -> list[int]:
 def _text(data: bytes) -> str:
     """A name in an unknown encoding is left out."""
     try:
-        return decode(data.strip(b"\0 ")[:_LONGEST_NAME])
+        return decode(data.strip(b"\0 ")[:_LONGEST_NAME]).partition("\0")[0]
     except FormatError:
         return ""
 
