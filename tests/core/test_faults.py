@@ -137,8 +137,9 @@ def test_an_ascii_locale_changes_no_result(study, take):
     assert [hit["composer"] for hit in result("search", "dvořák")] == ["Dvořák"]
 
 
-def test_help_imports_nothing_heavy():
+@pytest.mark.parametrize("words", [(), ("read",), ("library", "add")])
+def test_help_imports_nothing_heavy(words):
     report = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
-    done = run("--help", first=report, text=True)
-    assert "transcribe" in done.stdout
+    done = run(*words, "--help", first=report, text=True)
+    assert "Options:" in done.stdout
     assert not {"numpy", "rich", "pydantic", "lxml", "sqlite3"} & set(done.stderr.split())

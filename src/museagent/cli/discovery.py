@@ -19,7 +19,11 @@ def gather(package: str, help_text: str) -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,  # importing Rich would double the time that --help takes
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+        context_settings={
+            "help_option_names": ["-h", "--help"],
+            "max_content_width": 120,
+            "default_map": {"help": False},  # left unset, it is validated by pydantic, which is as slow to import
+        },
     )
     for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
         group.add_typer(importlib.import_module(f"{package}.{module.name}").app)
