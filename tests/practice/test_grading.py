@@ -86,6 +86,13 @@ def test_a_hesitation_unless_at_a_fermata():
     assert errors(grade_performance(study(changed(RIGHT, b5="G2 HB2 d2 g2")), halting)) == []
 
 
+def test_a_hesitation_at_a_barline_is_reported_once():
+    halting = retimed(take(SCORE), lambda time: time + 1.5 * (time > start_of(5) - 0.01))
+    assert [(finding.kind, finding.bar) for finding in grade_performance(SCORE, halting).findings] == [
+        ("hesitation", 5)
+    ]
+
+
 def test_a_marked_ritardando_is_not_unsteadiness():
     slowing = retimed(take(SCORE), lambda time: time + 0.13 * max(time - start_of(10), 0) ** 2)
     unmarked, marked = (grade_performance(s, slowing) for s in (SCORE, study(changed(RIGHT, b10='"^rit."defd g2 b2'))))
@@ -206,6 +213,14 @@ def test_progress_over_takes():
     comparison = compare(first, second)
     assert (comparison.verdict, comparison.errors, comparison.fixed, comparison.new) == ("better", (3, 1), (5, 8), ())
     assert [(trouble.bar, trouble.failed_takes) for trouble in recurring_trouble([first, second])] == [(3, 2)]
+
+
+def test_a_new_tempo_to_aim_for_does_not_make_a_take_worse():
+    assert compare(graded(), graded(assignment=Assignment(tempo=160))).verdict == "about the same"
+
+
+def test_the_hand_that_was_not_assigned_earns_nothing():
+    assert graded(assignment=Assignment(hand="left")).matched == len(take(SCORE, staves=[2]).notes)
 
 
 def test_mistakes_planted_in_real_performances_are_found(shared):

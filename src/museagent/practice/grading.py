@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 from museagent.practice.alignment import align
 from museagent.practice.assignment import check_assignment
@@ -43,7 +44,7 @@ def grade_performance(
     pulses = [Pulse(playing, run) for run in range(len(playing.runs))]
     tempo = check_tempo(playing, pulses, reference)
     rhythm = [*check_rhythm(playing, pulses), *tempo.misread_values]
-    explained = {(finding.bar_index, finding.attempt) for finding in rhythm}
+    explained = _explained(playing, rhythm)
     releases_known = not from_sound or bool(performance.pedals)
     remarks = [*tempo.findings, *check_touch(playing, pulses, performance.pedals, releases_known=releases_known)]
     remarks = [
@@ -68,6 +69,13 @@ def grade_performance(
             warnings=(*performance.warnings, *_warnings(playing, hearing, outside)),
         )
     )
+
+
+def _explained(playing: Playing, rhythm: list[Finding]) -> set[tuple[int, int]]:
+    """The attempts whose timing these findings account for. A pause before a downbeat lengthens the bar before."""
+    late = {(f.bar_index, f.attempt) for f in rhythm if f.kind == "hesitation" and f.beat == 1}
+    before = (this for run in playing.runs for this, after in pairwise(run) if (after.bar_index, after.number) in late)
+    return {(f.bar_index, f.attempt) for f in rhythm} | {(attempt.bar_index, attempt.number) for attempt in before}
 
 
 def _unplayed(playing: Playing, assigned: list[int]) -> tuple[list[BarGrade], list[Finding]]:

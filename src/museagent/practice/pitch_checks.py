@@ -75,7 +75,7 @@ def _wrong_verdict(playing: Playing, hearing: Hearing, note: PlayedNote, slot: S
 
 def _count_matched(playing: Playing, check: PitchCheck, slot: Slot) -> None:
     attempt = playing.attempt_of(slot)
-    check.matched[attempt.bar_index, attempt.number] += 1
+    check.matched[attempt.bar_index, attempt.number] += playing.is_assigned(slot)
 
 
 def _is_missed(playing: Playing, slot: Slot) -> bool:

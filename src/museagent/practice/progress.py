@@ -7,7 +7,7 @@ from statistics import fmean, median
 from typing import Literal
 
 from museagent.practice.results import Grading
-from museagent.practice.tally import describe
+from museagent.practice.tally import describe, overall
 
 NOTICEABLE_CHANGE = 0.01
 
@@ -61,7 +61,8 @@ def compare(earlier: Grading, later: Grading) -> Comparison:
         return Comparison(
             "no bars in common", (), (earlier.eva_all, later.eva_all), (0, 0), (earlier.tempo, later.tempo), (), ()
         )
-    (old, old_errors, old_tempo), (new, new_errors, new_tempo) = _on(earlier, shared), _on(later, shared)
+    same_aim = (earlier.assignment.tempo, earlier.target_source) == (later.assignment.tempo, later.target_source)
+    (old, old_errors, old_tempo), (new, new_errors, new_tempo) = (_on(g, shared, same_aim) for g in (earlier, later))
     return Comparison(
         "about the same" if abs(new - old) < NOTICEABLE_CHANGE else "better" if new > old else "worse",
         tuple(sorted(shared)),
@@ -73,11 +74,15 @@ def compare(earlier: Grading, later: Grading) -> Comparison:
     )
 
 
-def _on(grading: Grading, bars: set[int]) -> tuple[float, int, float | None]:
+def _on(grading: Grading, bars: set[int], same_aim: bool) -> tuple[float, int, float | None]:
+    """Speed is left out of the score where the takes were to be at different tempos."""
     grades = [grade for grade in grading.bars if grade.bar in bars and grade.attempt]
     tempos = [grade.tempo for grade in grades if grade.tempo]
     errors = sum(finding.is_error and finding.bar in bars for finding in grading.findings)
-    return round(fmean(grade.eva_all for grade in grades), 3), errors, round(median(tempos), 1) if tempos else None
+    score = fmean(
+        overall(g.eva_note, g.eva_speed if same_aim else 1, g.eva_stability, g.eva_tempo_sync) for g in grades
+    )
+    return round(score, 3), errors, round(median(tempos), 1) if tempos else None
 
 
 def _played(grading: Grading) -> set[int]:

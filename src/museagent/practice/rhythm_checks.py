@@ -119,6 +119,7 @@ def _figures(playing: Playing, pulse: Pulse) -> Iterator[tuple[float, float, Fin
                 and 0.8 * paces[0] < pace < 1.2 * paces[1]
                 and not third.is_loose
                 and first.position not in pulse.graced
+                and first.position > pulse.positions[0]  # an upbeat sets no pulse yet
             ):
                 text, cause = (
                     f"even notes played {'long-short' if ratio > 1 else 'short-long'}",

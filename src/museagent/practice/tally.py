@@ -54,7 +54,7 @@ def tally(grading: Grading, dismissed: Collection[str] = ()) -> Grading:
         extra=extra,
         wrong=wrong,
         unsure=unsure,
-        eva_all=_overall(note, speed, stability, sync) if matched else 0.0,
+        eva_all=overall(note, speed, stability, sync) if matched else 0.0,
         eva_note=note,
         eva_speed=speed,
         eva_stability=stability,
@@ -66,12 +66,12 @@ def how_often(count: int) -> str:
     return "once" if count == 1 else _TIMES[count - 2] if count - 2 < len(_TIMES) else f"{count} times"
 
 
+def overall(note: float, speed: float, stability: float, sync: float) -> float:
+    return round(note * (1 + speed + stability + sync) / 4, 3)
+
+
 def _note_score(matched: int, errors: int) -> float:
     return round(matched / (matched + errors), 3) if errors else 1.0
-
-
-def _overall(note: float, speed: float, stability: float, sync: float) -> float:
-    return round(note * (1 + speed + stability + sync) / 4, 3)
 
 
 def _counted(bar: BarGrade, findings: Sequence[Finding]) -> BarGrade:
@@ -89,7 +89,7 @@ def _counted(bar: BarGrade, findings: Sequence[Finding]) -> BarGrade:
         wrong=counts["wrong"],
         unsure=unsure,
         eva_note=note,
-        eva_all=_overall(note, bar.eva_speed, bar.eva_stability, bar.eva_tempo_sync),
+        eva_all=overall(note, bar.eva_speed, bar.eva_stability, bar.eva_tempo_sync),
     )
 
 

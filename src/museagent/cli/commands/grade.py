@@ -129,10 +129,9 @@ def _print_overview(take: "Take") -> None:
     console.say("\n" + ", ".join(filter(None, labels)))
     lines = [*overview(take.grading), ("Scores", ", ".join(f"{name} {value}" for name, value in scores(take.grading)))]
     if (last := compare_with_last(take)) and last[1].bars:
-        before, now = last[1].errors
-        lines.append(
-            (f"Since take {last[0].id}", f"{last[1].verdict}; errors in the same bars went from {before} to {now}")
-        )
+        (before, now), (old, new) = last[1].errors, last[1].eva_all
+        change = f"in the same bars, errors went from {before} to {now} and the score from {old:.0%} to {new:.0%}"
+        lines.append((f"Since take {last[0].id}", f"{last[1].verdict}; {change}"))
     if recurring := [trouble.bar for trouble in history(take).trouble if trouble.still]:
         lines.append(("Again and again", bar_ranges(recurring)))
     for heading, text in lines:
