@@ -32,6 +32,10 @@ class FileError(MuseAgentError):
         return f"{self.path}: {self.cause}"
 
 
+class StoreError(FileError):
+    """The database cannot be used. That is no fault of the file at hand, so a run over many files stops."""
+
+
 class MissingExtraError(MuseAgentError):
     """A feature whose optional packages are not installed."""
 
@@ -41,6 +45,9 @@ class MissingExtraError(MuseAgentError):
     def __str__(self) -> str:
         feature, extra = self.args
         return f'{feature} needs the "{extra}" extra: {_how_to_add(extra)}'
+
+
+EXPECTED = (MuseAgentError, OSError, MemoryError)  # failures that are no fault of the program's
 
 
 @contextmanager
@@ -55,6 +62,15 @@ def needing(feature: str, extra: str) -> Iterator[None]:
 def cause_of(error: OSError) -> str:
     """The system's reason, worded to follow a file's name."""
     return _CAUSES.get(error.errno or 0) or (error.strerror or str(error)).lower()
+
+
+def one_line(error: BaseException) -> str:
+    """The message for one of `EXPECTED`."""
+    if isinstance(error, MemoryError):
+        return "out of memory; close other programs, or take fewer pages or files at once"
+    if isinstance(error, OSError):
+        return f"{error.filename}: {cause_of(error)}" if error.filename else cause_of(error)
+    return str(error)
 
 
 def _how_to_add(extra: str) -> str:

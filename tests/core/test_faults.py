@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 from museagent.api import library
-from museagent.errors import FileError
+from museagent.errors import DISK_FULL, FileError, StoreError
 from museagent.files import write_atomically
 from museagent.store import cache, database
 
@@ -80,6 +80,15 @@ def test_a_database_that_cannot_grow_keeps_what_it_has(tmp_path):
     assert library.get_piece(1).fields["shelfmark"] == "A 1" and is_sound()
     library.add_to_library(folder, jobs=1)
     assert len(library.list_pieces()) == 4
+
+
+def test_a_full_disk_stops_a_run_and_blames_no_score(tmp_path, monkeypatch, museagent):
+    def full(*_):
+        raise StoreError(database.database_path(), DISK_FULL)
+
+    monkeypatch.setattr(cache, "keep", full)
+    done = museagent("library", "add", tunes(tmp_path / "tunes", range(3)), "--jobs", 1)
+    assert (done.status, done.err) == (1, f"museagent: {database.database_path()}: {DISK_FULL}\n")
 
 
 def test_a_full_disk_leaves_the_old_file_and_no_other(tmp_path, monkeypatch):

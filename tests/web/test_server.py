@@ -1,3 +1,4 @@
+import errno
 import io
 import threading
 import time
@@ -7,7 +8,7 @@ import pytest
 from lxml import etree
 from PIL import Image
 
-from museagent.errors import MuseAgentError
+from museagent.errors import DISK_FULL, MuseAgentError
 from museagent.web import guard
 from museagent.web.jobs import Jobs
 from museagent.web.routes import takes
@@ -55,6 +56,23 @@ def test_a_bad_upload_is_named_and_leaves_nothing(client, home, name, content, c
     response = client.post("/api/scores", files={"files": (name, content)})
     assert (response.status_code, response.json()["detail"][: len(cause)]) == (400, cause)
     assert not list(home.glob("uploads/*/*"))
+
+
+def test_a_full_disk_is_named_and_keeps_the_old_page(client, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    def picture(name):
+        data = io.BytesIO()
+        Image.new("L", (10, 10)).save(data, "PNG")
+        return name, data.getvalue()
+
+    score = client.post("/api/scores", files={"files": picture("aux.png")}).json()
+    assert score["files"] == ["aux_.png"]  # Windows allows no file named aux
+    monkeypatch.setattr("museagent.web.shelf.write_atomically", full)
+    response = client.put(f"/api/scores/{score['id']}/files/0", files={"file": picture("better.tif")})
+    assert (response.status_code, response.json()["detail"]) == (400, DISK_FULL)
+    assert client.get(f"/api/scores/{score['id']}/files/0/pages/1").status_code == 200
 
 
 def test_an_oversized_upload_is_refused(client, monkeypatch):

@@ -12,7 +12,7 @@ from pathlib import Path
 from museagent.api.corrected import slot_of
 from museagent.api.library_reading import Job, Reading, pack, read_job, read_parcel
 from museagent.api.loading import PROGRAMS, Progress, kind_by_name, kind_of, source_version
-from museagent.errors import FileError
+from museagent.errors import FileError, StoreError
 from museagent.files import naming
 from museagent.library import catalogue, playing, recordings, shelving, workers
 from museagent.library.cluster import run_on_cluster
@@ -107,6 +107,8 @@ class Run:
         for source in sources:
             try:
                 job = self._job(source, is_stale)
+            except StoreError:
+                raise
             except FileError as error:
                 self.report.failures.append(Failure(Path(error.path), error.cause))
                 job = None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from museagent.api.loading import Progress, load_performance, load_pieces
-from museagent.errors import FileError, MuseAgentError, cause_of
+from museagent.errors import FileError, MuseAgentError, StoreError, cause_of
 from museagent.library.entries import Entry, entry_of
 from museagent.library.walking import Source
 from museagent.score import Performance
@@ -36,13 +36,15 @@ class Parcel:
 
 
 def read_job(job: Job, progress: Progress | None = None) -> Reading:
-    """Never raises, so that one bad file does not stop a run."""
+    """Raises only `StoreError`, so that one bad file does not stop a run."""
     source = job.source
     try:
         if source.kind == "audio":
             return Reading(performance=load_performance(source.path, progress=progress))
         entries = tuple(entry_of(score) for score in load_pieces(source.files, progress=progress) if score.bars)
         return Reading(entries, failure="" if entries else "there are no bars of music in it")
+    except StoreError:
+        raise
     except FileError as error:
         return Reading(failure=f"{Path(error.path).name}: {error.cause}" if source.names else error.cause)
     except MuseAgentError as error:

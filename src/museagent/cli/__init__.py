@@ -7,7 +7,7 @@ import typer
 
 from museagent.cli import console
 from museagent.cli.discovery import finish_commands, gather
-from museagent.errors import MuseAgentError, cause_of
+from museagent.errors import EXPECTED, one_line
 
 
 def build_app() -> typer.Typer:
@@ -20,17 +20,9 @@ def build_app() -> typer.Typer:
 def main() -> None:
     try:
         build_app()()
-    except MuseAgentError as error:
-        _fail(str(error))
-    except OSError as error:
-        _fail(f"{error.filename}: {cause_of(error)}" if error.filename else cause_of(error))
-    except MemoryError:
-        _fail("out of memory; close other programs, or take fewer pages or files at once")
-
-
-def _fail(message: str) -> None:
-    console.note(f"museagent: {message}")
-    sys.exit(1)
+    except EXPECTED as error:
+        console.note(f"museagent: {one_line(error)}")
+        sys.exit(1)
 
 
 def _print_version(wanted: bool) -> None:

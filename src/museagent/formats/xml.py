@@ -14,6 +14,7 @@ from museagent.formats.problems import FormatError
 
 Element = etree._Element
 
+_RESOURCE_LIMIT = 114  # libxml2's error
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _RESAVED = re.compile(rb"<\?xml[^>]*utf-16", re.IGNORECASE)  # says UTF-16, in single bytes
 _NOT_IN_ID = re.compile(r"^(?![A-Za-z_])|[^A-Za-z0-9_.-]")
@@ -61,6 +62,8 @@ def parse_xml(source: bytes | str) -> Element:
     try:
         return etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
+        if error.code == _RESOURCE_LIMIT:  # type: ignore[attr-defined]
+            raise FormatError("its XML is over 256 levels deep, or has a runaway entity or text") from None
         raise FormatError(f"not well-formed XML: {' '.join(error.msg.split())}") from None
 
 

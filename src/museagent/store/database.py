@@ -11,14 +11,14 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from museagent.errors import DISK_FULL, FileError, cause_of
+from museagent.errors import DISK_FULL, StoreError, cause_of
 
 SCHEMA_FOLDER = Path(__file__).with_name("schema")
 BUSY_TIMEOUT_S = 30.0
 LARGEST_ID = 2**63 - 1
 
 _ELSEWHERE = "or set MUSEAGENT_HOME to another folder"
-_DAMAGED = "the database is damaged; put a backup in its place, or move it away to start afresh"
+_DAMAGED = "the database is damaged; move it and any -wal file away, then put a backup in its place or start afresh"
 _CAUSES = {
     sqlite3.SQLITE_FULL: DISK_FULL,
     sqlite3.SQLITE_IOERR: f"the disk failed or is full; free some space and try again, {_ELSEWHERE}",
@@ -50,7 +50,7 @@ def connect() -> sqlite3.Connection:
         path.parent.mkdir(parents=True, exist_ok=True)
         database = sqlite3.connect(path, timeout=BUSY_TIMEOUT_S, isolation_level="IMMEDIATE")
     except OSError as error:
-        raise FileError(path.parent, f"{cause_of(error)}; or set MUSEAGENT_HOME to another folder") from error
+        raise StoreError(path.parent, f"{cause_of(error)}; or set MUSEAGENT_HOME to another folder") from error
     except sqlite3.Error as error:
         raise _explained(error) from error
     try:
@@ -98,9 +98,9 @@ def _transaction(begin: str) -> Iterator[sqlite3.Connection]:
         raise _explained(error) from error
 
 
-def _explained(error: sqlite3.Error) -> FileError:
+def _explained(error: sqlite3.Error) -> StoreError:
     cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"cannot use the database: {error}")
-    return FileError(database_path(), cause)
+    return StoreError(database_path(), cause)
 
 
 def _use_write_ahead_log(database: sqlite3.Connection) -> None:
@@ -121,7 +121,7 @@ def _migrate(database: sqlite3.Connection, path: Path) -> None:
     latest = max(scripts)[0]
     applied = _applied(database)
     if applied and max(applied)[0] > latest:
-        raise FileError(path, "this database was written by a newer museagent; upgrade to use it")
+        raise StoreError(path, "this database was written by a newer museagent; upgrade to use it")
     if scripts.keys() <= applied:
         return
     with database:

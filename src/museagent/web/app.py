@@ -13,7 +13,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from museagent import formats, sheet
-from museagent.errors import MuseAgentError
+from museagent.errors import EXPECTED
 from museagent.library.query import EXAMPLES
 from museagent.web import uploads
 from museagent.web.guard import LOOPBACK_NAMES, Guard
@@ -42,7 +42,11 @@ def build_app(
         docs_url=None,  # both viewers load scripts from the internet
         redoc_url=None,
         lifespan=_lifespan,
-        exception_handlers={MuseAgentError: _refused, RequestValidationError: _malformed, OverflowError: _too_large},
+        exception_handlers={
+            **dict.fromkeys(EXPECTED, _refused),
+            RequestValidationError: _malformed,
+            OverflowError: _too_large,
+        },
     )
     app.state.jobs, app.state.model = Jobs(), model
     for module in (scores, asking, takes, library, jobs):
@@ -68,7 +72,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     app.state.jobs.close()
 
 
-async def _refused(_: Request, error: MuseAgentError) -> JSONResponse:
+async def _refused(_: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"detail": message_of(error).encode(errors="replace").decode()}, 400)
 
 

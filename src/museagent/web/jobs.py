@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from museagent.api.loading import Progress
-from museagent.errors import FileError, MuseAgentError
+from museagent.errors import EXPECTED, FileError, one_line
 
 KEPT_JOBS = 500  # finished ones; unfinished ones are never dropped
 FAULT = "a fault in museagent stopped this; the terminal that runs the server has the details"
@@ -107,7 +107,7 @@ class Jobs:
             job.result = work(progress)
         except _Cancelled:
             return
-        except MuseAgentError as error:
+        except EXPECTED as error:
             job.error = message_of(error)
         except Exception:
             logging.getLogger(__name__).exception("a job failed")
@@ -115,6 +115,6 @@ class Jobs:
         self._advance(job, "failed" if job.error else "done")
 
 
-def message_of(error: MuseAgentError) -> str:
+def message_of(error: Exception) -> str:
     """A file is named as the user knows it, without the folder that the server put it in."""
-    return f"{Path(error.path).name}: {error.cause}" if isinstance(error, FileError) else str(error)
+    return f"{Path(error.path).name}: {error.cause}" if isinstance(error, FileError) else one_line(error)

@@ -123,9 +123,11 @@ def replace_file(document: Document, position: int, new: Path) -> Document:
     if target != old and target in document.files:
         raise FileError(target, "another page of this score has that name")
     new.replace(target)
+    files = tuple(target if file == old else file for file in document.files)
+    saved = _save(replace(document, files=files, reader=""))  # first, so that it never names a file that is gone
     if not (old.exists() and old.samefile(target)):
         old.unlink(missing_ok=True)
-    return _save(replace(document, files=tuple(target if file == old else file for file in document.files), reader=""))
+    return saved
 
 
 def version_of(document: Document) -> str:

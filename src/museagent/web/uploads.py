@@ -19,6 +19,7 @@ from museagent.store.database import home
 MAX_UPLOAD_BYTES = 300_000_000  # in one request
 MAX_UPLOAD_FILES = 500
 _STEM_BYTES = 150
+_DEVICE = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?=$|\.)", re.IGNORECASE)  # names that Windows keeps for itself
 _TICKET = ".ticket.json"  # no upload's name starts with a dot
 _NOT_IN_NAMES = re.compile(r'[\x00-\x1f<>:"|?*]')  # on one system or another
 
@@ -61,9 +62,11 @@ def take_tickets(area: str) -> Iterator[tuple[Path, dict[str, Any]]]:
 
 
 def _keep(upload: UploadFile, folder: Path, kinds: Collection[Kind]) -> Path:
-    name = PureWindowsPath(_NOT_IN_NAMES.sub("_", upload.filename or ""))  # which knows both kinds of slash
-    stem = name.stem.encode(errors="replace")[:_STEM_BYTES].decode(errors="ignore").strip(". ") or "untitled"
-    stem = stem.encode(sys.getfilesystemencoding(), "replace").decode(sys.getfilesystemencoding()).replace("?", "_")
+    encoding = sys.getfilesystemencoding()
+    encodable = (upload.filename or "").encode(encoding, "replace").decode(encoding)
+    name = PureWindowsPath(_NOT_IN_NAMES.sub("_", encodable))  # which knows both kinds of slash
+    stem = name.stem.encode()[:_STEM_BYTES].decode(errors="ignore").strip(". ") or "untitled"
+    stem = _DEVICE.sub(r"\g<0>_", stem)
     path, copy = folder / f"{stem}{name.suffix[:12]}", 1
     while path.exists():
         copy += 1

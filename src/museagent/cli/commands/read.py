@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from museagent.cli import console
-from museagent.errors import FileError
+from museagent.errors import FileError, StoreError
 
 if TYPE_CHECKING:
     from museagent.api.read import Reading
@@ -45,7 +45,7 @@ def read(
                 else:
                     found = [verbs.read(group, target, pages=numbers, overlay=overlay, progress=progress)]
         except FileError as error:
-            if not each:
+            if not each or isinstance(error, StoreError):
                 raise
             console.note(f"museagent: {error}")
             failures.append(error)

@@ -91,4 +91,5 @@ def backup(
     from museagent.store.database import database_path
 
     copy = back_up_library(path)
-    print_done(f"Wrote {copy}. To restore it, copy it to {database_path()}.", {"path": copy}, json)
+    restoring = f"To restore it, stop museagent, delete any {database_path()}-wal, and copy it to {database_path()}."
+    print_done(f"Wrote {copy}. {restoring}", {"path": copy}, json)
