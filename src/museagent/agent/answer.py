@@ -14,6 +14,10 @@ class WrongTool(CannotAnswer):
     """The question is not of this tool's kind after all, so the next best tool may try."""
 
 
+class OtherPiece(CannotAnswer):
+    """The recording does not follow the score."""
+
+
 @dataclass(frozen=True, slots=True)
 class Evidence:
     """One bar that an answer rests on."""

@@ -97,6 +97,15 @@ def readings(question: Question, *, has_music: bool) -> list[Question]:
     return [replace(question, text=text) for text in dict.fromkeys(" ".join(text.split()) for text in texts)]
 
 
+def told_and_asked(text: str) -> tuple[str, str]:
+    """The remarks, and the rest. Where the rest only points back ("which one?"), the remarks belong to it."""
+    pieces = [piece.strip() for piece in _BREAK.split(text) if piece.strip()]
+    asked = " ".join(piece for piece in pieces if _ASKS.search(piece) or _CONDITION.match(piece) or _is_fronted(piece))
+    if not any(_is_musical(term) and term.value not in _ASKS_ONLY for term in read_terms(asked)):
+        return "", text
+    return " ".join(piece for piece in pieces if piece not in asked), asked
+
+
 def _is_fronted(piece: str) -> bool:
     """Whether it is no sentence, but a part of the question that has been put first."""
     return piece[-1] not in ".?!" and not _PERSONAL.search(piece) and any(map(_is_musical, read_terms(piece)))

@@ -10,14 +10,15 @@ from museagent.agent.background import readings
 from museagent.agent.context import Context
 from museagent.agent.declining import reason_to_decline
 from museagent.agent.following import OPENING, remembered, written_out
+from museagent.agent.forms import has_form
 from museagent.agent.landmarks import with_bars_named
 from museagent.agent.language.idioms import plainly
-from museagent.agent.language.spelling import with_words_mended
+from museagent.agent.language.spelling import digits, tidy, with_words_mended
 from museagent.agent.options import among_the_options, by_testing
 from museagent.agent.phrasing import listed
 from museagent.agent.profiles import Profile
 from museagent.agent.question import Question
-from museagent.agent.reply import Focus, Reply, with_caveat
+from museagent.agent.reply import Focus, Reply, joined_replies, with_caveat
 from museagent.agent.routing import CONFIDENT, Candidate, Router, default_router
 from museagent.agent.scope import BarRange, Scope
 from museagent.agent.scoping import inherit, read_scope
@@ -26,9 +27,10 @@ from museagent.agent.verdict import choose, verdict
 
 _RIVAL_MARGIN = 0.12  # a tool this close to the best may answer, if only its answer settles the question
 _OPTION_ALLOWANCE = 0.1  # an answer that turns out to be one of the options needs less confidence
-_LATER_READING = 0.15  # by how much a less likely reading must fit better
+_LATER_READING = 0.07  # by how much a less likely reading must fit better
+_SURE_OF_A_PART = 0.85  # the least score of each half of a question in two parts
 _MAX_FOCUS_BARS = 8
-_MAX_UNPLACED = 24  # bars
+_MAX_EACH, _MAX_BAR = 16, 10_000  # bars that are answered one by one, and the highest number among them
 
 _THE_BAR_WHERE = re.compile(
     r"\b(?:in|of|at) the (first |last )?(?:bar|measure) (?:with|where|that has|which has|that contains|containing|"
@@ -37,8 +39,12 @@ _THE_BAR_WHERE = re.compile(
 )
 _CHOSEN = re.compile(r"That is option \w\.$")
 _POINTS_BACK = re.compile(r"^\W*(?:where|which bar|in which bar)\b.*\b(?:it|they|that)\b", re.I)
-_WANTS_COUNT = re.compile(r"\W*(?:and )?how many (\w+?)s?\b", re.I)
-_WANTS_BAR = re.compile(r"\W*(?:and )?(?:in |at )?(?:which|what) (?:bar|measure)s?\b", re.I)
+_EACH_BAR = re.compile(
+    r"\b(?:each|every) (?:one )?of (?=bars|measures|mm|the \w+ \w+ (?:bars|measures))|\b(?:each|every) (?:bar|measure) "
+    r"(?:of|in|from)\b|,? (?:(?:in|of|for) )?(?:each|every) (?:bar|measure)\b|"
+    r",? (?:bar by bar|measure by measure|respectively)",
+    re.I,
+)
 _JOINT = re.compile(r"\? +(?=\w)|,? and (?:also )?|; ", re.I)
 
 
@@ -61,6 +67,7 @@ class BuiltinController:
             if focus.question:
                 mended = replace(question, text=self.router.mended(question.text))
                 question = full if (full := written_out(mended, focus)) != mended else question
+            question = replace(question, said=self.router.mended(OPENING.sub("", question.text)))
             attempts = self._readings(with_bars_named(question, context), context)
             if reason := reason_to_decline(attempts[0], context):
                 raise CannotAnswer(reason)
@@ -84,7 +91,7 @@ class BuiltinController:
         return list(dict.fromkeys(reading for each in found for reading in each))
 
     def rank(self, question: Question, context: Context) -> list[Candidate]:
-        return self.router.rank(question, has_music=context.has_music, has_recording=bool(context.recordings))
+        return self.router.rank(question, has_music=context.has_music, recordings=len(context.recordings))
 
     def nearest(self, question: Question, context: Context) -> list[Profile]:
         """The tools that have what they need, the likeliest first."""
@@ -102,6 +109,8 @@ class BuiltinController:
             reply := self._in_parts(question, context, focus, ranked[0].score)
         ):
             return reply
+        if reply := self._bar_by_bar(question, context, focus):
+            return reply
         narrowed = among_the_options(question)
         reply = self._routed(narrowed, context, focus, ranked if narrowed == question else self.rank(narrowed, context))
         if question.choices and not question.truths and not (reply and _CHOSEN.search(reply.answer)):
@@ -112,6 +121,7 @@ class BuiltinController:
 
     def _routed(self, question: Question, context: Context, focus: Focus, ranked: list[Candidate]) -> Reply | None:
         first: Reply | None = None
+        unlikely: Reply | None = None
         least = CONFIDENT - _OPTION_ALLOWANCE * bool(question.choices and not question.truths)
         for candidate in ranked:
             if candidate.score < least:
@@ -125,14 +135,18 @@ class BuiltinController:
                 if first or isinstance(error, WrongTool) or candidate.score < CONFIDENT:
                     continue
                 raise
-            if reply and not _has_form_asked_for(reply, question):
+            if reply and not has_form(reply, question):
+                continue
+            likelier = any(c.chance > 2 * candidate.chance and c.score >= CONFIDENT for c in ranked)
+            if reply and likelier and not (first or unlikely) and reply.value in ((), frozenset()):
+                unlikely = reply  # "there is none" is also what a tool says of a word that it has misread
                 continue
             by_default = bool(reply and (first or candidate.score < CONFIDENT) and _is_by_default(reply))
             if reply and _settles(reply, question) and not by_default:
                 return reply
             if reply and not first and candidate.score >= CONFIDENT:
                 first, least = reply, least if question.choices else max(least, candidate.score - _RIVAL_MARGIN)
-        return first
+        return first or unlikely
 
     def _step(self, tool: Tool, question: Question, focus: Focus) -> _Step | None:
         arguments = _read_arguments(tool, question)
@@ -183,7 +197,7 @@ class BuiltinController:
 
     def _in_parts(self, question: Question, context: Context, focus: Focus, whole: float) -> Reply | None:
         """Two questions in one: "what are the key signature and the meter?"."""
-        for joint in list(_JOINT.finditer(question.text))[:4] if whole < 0.9 and not question.choices else ():
+        for joint in list(_JOINT.finditer(question.text))[:4] if whole < 1 and not question.choices else ():
             halves = [
                 Question(text, abc=question.abc)
                 for text in (question.text[: joint.start()], question.text[joint.end() :])
@@ -192,31 +206,39 @@ class BuiltinController:
             best = [ranked[0] for ranked in ranks]
             if (
                 best[0].profile is best[1].profile
+                or (halves[0].says("between") and "and" in joint[0])
                 or _POINTS_BACK.search(halves[1].text)
-                or min(c.score for c in best) <= max(whole, CONFIDENT + 0.1)
+                or min(c.score for c in best) <= max(whole, _SURE_OF_A_PART)
             ):
                 continue
             shared = Focus(scope=read_scope(question, taken=frozenset({"clef"}), near=focus.bars), bars=focus.bars)
             joined = [replace(half, text=f"and {half.text}") for half in halves]
             first, second = (self._routed(h, context, shared, r) for h, r in zip(joined, ranks, strict=True))
             if first and second:
-                return replace(
-                    second,
-                    answer=f"{first.answer} {second.answer}",
-                    evidence=tuple(dict.fromkeys(first.evidence + second.evidence)),
-                    verdict=first.verdict and second.verdict,
-                    value=(first.value, second.value),
-                    estimate=first.estimate or second.estimate,
-                    tools=first.tools + second.tools,
-                )
+                return joined_replies([first, second])
         return None
+
+    def _bar_by_bar(self, question: Question, context: Context, focus: Focus) -> Reply | None:
+        """ "The top note in each of bars 3 to 6" is asked once of each bar."""
+        ranges = [bars for each in question.values("bars") for bars in each]
+        numbers = [n for bars in ranges if bars.first >= 0 for n in range(bars.first, min(bars.last, _MAX_BAR) + 1)]
+        if not (_EACH_BAR.search(question.text) and 1 < len(numbers) <= _MAX_EACH) or question.is_polar:
+            return None
+        text = _EACH_BAR.sub("", digits(tidy(question.text)))
+        for term in Question(text).terms:
+            text = text.replace(term.text, "bar {}") if term.kind == "bars" else text
+        asked = [Question(text.replace("{}", str(number)), abc=question.abc) for number in numbers]
+        replies = [self._routed(each, context, focus, self.rank(each, context)) for each in asked]
+        if question.choices or None in replies:
+            return None
+        return joined_replies([reply for reply in replies if reply])
 
     def _without_file_names(self, question: Question, context: Context) -> Question:
         text = question.text
         for position, group in enumerate(context.written, 1):
             text = text.replace(group[0].name, f"the {position}th file")
-        for file in context.recordings:
-            text = text.replace(file.name, "the recording")
+        for nth, file in zip(("first ", "second "), context.recordings, strict=False):
+            text = text.replace(file.name, f"the {nth * (len(context.recordings) > 1)}recording")
         return replace(question, text=text)
 
     def _declined(self, question: Question, context: Context) -> str:
@@ -229,18 +251,6 @@ def _settles(reply: Reply, question: Question) -> bool:
     if question.choices:
         return bool(_CHOSEN.search(reply.answer))
     return reply.verdict is not None or question.says("or") or not (question.is_polar and question.is_inverted)
-
-
-def _has_form_asked_for(reply: Reply, question: Question) -> bool:
-    """ "How many" wants a number, and "which bar" some bars: anything else answers another question."""
-    if question.choices or question.is_polar or not reply.answered or reply.source or not reply.evidence:
-        return True
-    if question.values("number") and not question.values("bars") and len(reply.evidence) > _MAX_UNPLACED:
-        return not set(reply.tools) & {"notes", "chords", "note_function"}  # the number was a place, and was missed
-    if wanted := _WANTS_COUNT.match(question.text):
-        stated = bool(re.search(rf"\d {wanted[1]}", reply.answer))
-        return stated or isinstance(reply.value, int | float | frozenset) or not reply.value
-    return not _WANTS_BAR.match(question.text) or bool(re.search(r"(?i)\bbars? \d", reply.answer)) or not reply.value
 
 
 def _is_by_default(reply: Reply) -> bool:

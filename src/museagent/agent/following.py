@@ -12,7 +12,8 @@ from museagent.agent.reply import Focus
 
 OPENING = re.compile(
     r"^\W*(?:(?:ok(?:ay)?|so|thanks|thank you|great|good|right|fine|cool|got it)[,.!]? )*"
-    r"(?:(?:and )?(?:what|how) about|and|(?:the )?same(?: (?:question|thing|again|deal))?|now|then)\b(?: about\b)?",
+    r"(?:(?:and )?(?:what|how) about|and|"
+    r"(?:the )?same(?: (?:question|thing|again|deal|bar|measure|place))?|now|then)\b(?: about\b)?",
     re.I,
 )
 _PRONOUN = re.compile(r"\b(?:(?:that|this|the same) (?:note|chord|one|rest)|it|that(?! (?:bar|measure)))\b", re.I)
@@ -23,6 +24,7 @@ _OF_A_CHORD = r"inversion|position|numeral|function|root|quality|major|minor|fig
 _IDLE_CUES = {"note", "key", "chord", "scale", "root", "equal", "sharp", "flat"}
 _AKIN = ({"note", "named"}, {"named", "kind"})
 _SHORT = 4  # words, below which a question leans on the last
+_OF_MARKINGS = ("tempo", "printed_words", "markings", "all_markings", "loudness")
 _WITHOUT_MUSIC = ("music_theory", "look_up_term")
 
 # Terms that can stand in for one another.
@@ -62,6 +64,8 @@ def written_out(question: Question, focus: Focus) -> Question:
     if focus.scope.hand and question.says("other hand"):
         other = "left hand" if focus.scope.hand == "right" else "right hand"
         question = replace(question, text=re.sub("(?i)other hand", other, question.text))
+    if focus.tool in _OF_MARKINGS and question.has("mean") and question.says("that|it|this"):
+        return replace(question, text=f"and what does the {'tempo ' * (focus.tool == 'tempo')}marking mean?")
     if focus.tool == "key" and question.says(r"its (?:relative|parallel|dominant|subdominant|tonic|leading)"):
         return replace(question, text=re.sub(r"(?i)\bits ([\w ]+)", r"the \1 of the key of this piece", question.text))
     if (

@@ -26,7 +26,8 @@ _SECTION = re.compile(
     re.I,
 )
 _OPENING = re.compile(
-    r"\bthe (?:\w+ )?intro(?:duction)?\b|\bthe opening(?: (?:theme|tune|idea|figure|melody|material|bars))?(?=\W*$)",
+    r"\bthe (?:\w+ )?intro(?:duction)?\b|\bthe opening(?: (?:theme|tune|idea|figure|melody|material|bars))?(?=\W*$)|"
+    r"(?<=as )(?:at |in )?the (?:start|beginning)\b(?! of)",
     re.I,
 )
 _DIRECTIONS = ("Italian term", "Italian tempo", "Italian performance")
@@ -51,6 +52,7 @@ _ABOUT_THE_SECTION = re.compile(r"\b(?:where|when|(?:which|what) (?:bar|measure|
 _NTH_SECTION = re.compile(
     r"\b(?:the )?(first|opening|second|third|last|final) (?:repeated )?(?:section|strain)\b", re.I
 )
+_NTH_PART = r"(?:first|1st|opening|second|2nd|middle|third|last|final) (?:half|section|part|strain)"
 _UNPRINTED = re.compile(
     r"\b(?:in|during) the (intro(?:duction)?|exposition|development|recapitulation|reprise)\b", re.I
 )
@@ -94,7 +96,7 @@ def with_bars_named(question: Question, context: Context) -> Question:
         name = found[3].strip('"') + {"first": " I", "second": " II"}.get((found[2] or "").lower(), "")
         if span := _section(context.sheet().score, name):
             text = text.replace(found[0], f"{found[1]} bars {span[0]}-{span[1]}")
-        elif re.match(r"trio|coda|minore|maggiore|\w+ (?:II|2)", name, re.I):
+        elif re.match(r"trio|coda|minore|maggiore|var\w*\.? ?[2-9]|\w+ (?:II|2)", name, re.I):
             raise CannotAnswer(f"I do not find “{name}” printed in the score. Give me its bars.")
     if (found := _OPENING.search(text)) and len(question.values("bars")) == 1 and question.says(_COMPARING):
         size = max(0, (bars := question.values("bars")[0][0]).last - bars.first)
@@ -104,7 +106,8 @@ def with_bars_named(question: Question, context: Context) -> Question:
     if (found := _NTH_SECTION.search(text)) and not (
         _ABOUT_THE_SECTION.search(text) or question.has("repeat", "repeated")
     ):
-        text = text.replace(found[0], _nth_section(context.sheet().score, found[1].lower()) or found[0])
+        span = _nth_section(context.sheet().score, found[1].lower())
+        text = text.replace(found[0], f"bars {span[0]}-{span[1]}") if span else text
     if (found := _UNPRINTED.search(text)) and not sung_words(context.sheet().score):
         text = text.replace(found[0], f"in {_unprinted(context.sheet().score, found[1].lower())}")
     if _HALF.search(text):
@@ -225,17 +228,46 @@ def _beside(score: Score, found: re.Match[str]) -> str:
     return f"in bars {score.bars[index].number}-{score.bars[end].number}"
 
 
-def _nth_section(score: Score, nth: str) -> str | None:
+def _nth_section(score: Score, nth: str) -> tuple[int, int] | None:
     """Between double barlines and repeat signs; None if there are not so many."""
     bars = score.bars
-    cuts = [index for index in range(1, len(bars)) if _closes(bars[index - 1]) and not bars[index].endings]
-    sections = list(pairwise([0, *cuts, len(bars)]))
+    sections = list(pairwise([*section_starts(score), len(bars)]))
     place = {"second": 1, "third": 2, "last": -1, "final": -1}.get(nth, 0)
     if len(sections) <= max(place, 1):
         return None
     first, end = sections[place]
     first += bool(first and bars[first].number == bars[first - 1].number and first + 1 < end)
-    return f"bars {bars[first].number}-{bars[end - 1].number}"
+    return bars[first].number, bars[end - 1].number
+
+
+def section_named(question: Question) -> str | None:
+    found = re.search(rf"(?i)\b(?:{_NTH_PART}|{_HEADINGS})\b", question.text)
+    return found[0] if found else "second section" if question.says("after the double bar") else None
+
+
+def section_bars(score: Score, name: str) -> tuple[int, int] | None:
+    """The first and last bar of "the Trio", "the second half" or "the first section"."""
+    if not re.fullmatch(_NTH_PART, name, re.I):
+        return _section(score, name)
+    nth, noun = name.lower().replace("1st", "first").replace("2nd", "second").replace("middle", "second").split()
+    if noun != "half":
+        return _nth_section(score, nth)
+    numbers = sorted({bar.number for bar in score.bars})
+    middle = _middle(score, numbers, by_repeat=True)
+    return (numbers[0], middle) if nth == "first" else (min(middle + 1, numbers[-1]), numbers[-1])
+
+
+def section_starts(score: Score) -> list[int]:
+    """The positions of the first bar, and of those after a double barline or a repeat sign."""
+    bars = score.bars
+    return [index for index, bar in enumerate(bars) if not index or (_closes(bars[index - 1]) and not bar.endings)]
+
+
+def heading_over(score: Score, index: int) -> str:
+    """The words that head the section which starts here, or else its tempo."""
+    marks = [mark for bar in score.bars[max(0, index - 1) : index + 2] for mark in bar.marks if mark.text]
+    named = [mark for mark in marks if re.match(rf"(?:{_HEADINGS})\b", mark.text, re.I)]
+    return next((mark.text for mark in named or marks if named or mark.kind == "tempo"), "")
 
 
 def _changes_key(score: Score, index: int) -> bool:

@@ -132,20 +132,20 @@ def _at_barlines(passage: Passage, index: int) -> Iterator[Occurrence]:
     bars = passage.score.bars
     bar = bars[index]
 
-    def sign(name: str, tag: str, *, closing: bool = False) -> Occurrence:
-        return Occurrence(name, frozenset({tag}), index, bar.length if closing else Fraction(0))
+    def sign(name: str, *tags: str, closing: bool = False) -> Occurrence:
+        return Occurrence(name, frozenset(tags), index, bar.length if closing else Fraction(0))
 
     if bar.repeat_start:
         yield sign("start repeat", "repeat")
     if bar.repeat_times:
-        yield sign("end repeat", "repeat", closing=True)
+        yield sign("end repeat", "repeat", "barline", "double barline", closing=True)
     if bar.endings:
         item = sign(f"ending {', '.join(map(str, bar.endings))}", "ending")
         yield (
             replace(item, tags=item.tags | {"continued"}) if index and bars[index - 1].endings == bar.endings else item
         )
     if bar.barline != "single" and not bar.repeat_times:
-        yield sign(f"{bar.barline} barline", f"{bar.barline} barline", closing=True)
+        yield sign(f"{bar.barline} barline", f"{bar.barline} barline", "barline", "double barline", closing=True)
     if bar.multi_rest:
         yield sign(f"{bar.multi_rest}-bar rest", "multi-bar rest")
 

@@ -23,6 +23,7 @@ class Profile:
     needs: str  # "passage", "recording", "scope", "context" or nothing
     recognises: bool
     about: str
+    covers: tuple[str, ...]
     slots: tuple[tuple[str, str], ...]  # a kind of term, and the parameter that takes it
     sample: str  # the first example
     examples: tuple[tuple[str, ...], ...]  # as the tool sees them
@@ -50,6 +51,7 @@ def profile_of(tool: Tool) -> Profile:
         needs,
         tool.recognises is not None,
         tool.about,
+        tool.covers,
         tuple(slots.items()),
         tool.examples[0],
         tuple(tuple(view_of(example, slots, takes_scope=tool.takes_scope)) for example in examples),

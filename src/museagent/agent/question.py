@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -51,6 +51,7 @@ class Question:
     text: str  # as typed, less any pasted ABC and options
     choices: tuple[str, ...] = ()
     abc: str = ""  # music pasted into the question, which tools also get as their `Passage`
+    said: str = field(default="", compare=False)  # the text before its landmarks and remarks were worked on
 
     @classmethod
     def parse(cls, typed: str, choices: Sequence[str] = ()) -> "Question":
@@ -65,6 +66,10 @@ class Question:
         if not (text or abc):
             raise MuseAgentError("the question is empty")
         return cls(text, strip_letters(choices), abc)
+
+    @cached_property
+    def as_said(self) -> "Question":
+        return Question(self.said, self.choices, self.abc) if self.said else self
 
     @cached_property
     def terms(self) -> tuple[Term, ...]:
@@ -129,12 +134,17 @@ class Question:
     @property
     def is_about_playing(self) -> bool:
         """Whether it asks what somebody did, and not what is written."""
-        return self.has("recording", "performer") or bool(_PLAYED.search(self.text))
+        return self.has("recording", "performer") or bool(self.values("take")) or bool(_PLAYED.search(self.text))
 
     @property
     def tells_of_playing(self) -> bool:
         """Likewise, and beyond doubt."""
         return bool(_TELLS_OF_PLAYING.search(self.text))
+
+    @property
+    def on_the_repeat(self) -> bool:
+        """Whether it means the second time that some bars are played."""
+        return self.says(r"(?:on|in|during|was|is|play\w*) the repeat(?! sign)|(?:second|2nd) time(?![- ](?:bar|end))")
 
     @property
     def offers_alternatives(self) -> bool:

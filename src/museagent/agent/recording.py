@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from museagent.agent.answer import CannotAnswer, Evidence
+from museagent.agent.answer import CannotAnswer, Evidence, OtherPiece
 from museagent.agent.context import Context
 from museagent.agent.passage import Passage, select
 from museagent.agent.scope import BarRange, Scope
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """The first attached recording. A second one is the reference, or an earlier take."""
+    """The first attached recording, or the one that the scope names. Another is the reference, or an earlier take."""
 
     context: Context
     scope: Scope
@@ -34,6 +34,8 @@ class Recording:
         files = sorted(self.context.recordings, key=lambda file: "ref" in file.stem.lower().replace("prefer", ""))
         if not files:
             raise CannotAnswer("That is a question about playing: attach a recording or a MIDI file, with its score.")
+        if self.scope.take and len(files) > 1:
+            return files[self.scope.take - 1 :] + files[: self.scope.take - 1]
         if len(files) > 1 and not self.context.written and loading.kind_of(self.context.sheet().paths[0]) == "midi":
             scores = [file for file in files if loading.kind_of(file) == "midi"]
             return [file for file in files if file != scores[-1]]
@@ -87,7 +89,7 @@ class Recording:
         try:
             take = grade(path, score, reference=reference, keep=not reference, progress=self.context.progress)
         except OtherPieceError as error:
-            raise CannotAnswer(str(error)) from None
+            raise OtherPiece(str(error)) from None
         if not score and not all(map(self.context.may_read, take.sources.score)):
             raise CannotAnswer("Attach the score too.")
         return take

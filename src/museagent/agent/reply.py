@@ -1,7 +1,7 @@
 """What a controller gives back."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from museagent.agent.answer import Evidence
@@ -48,6 +48,20 @@ class Reply:
             "tools": list(self.tools),
             "evidence": [asdict(evidence) for evidence in self.evidence],
         }
+
+
+def joined_replies(replies: Sequence[Reply]) -> Reply:
+    """The answers to the parts of one question."""
+    verdicts = [reply.verdict for reply in replies]
+    return replace(
+        replies[-1],
+        answer=" ".join(reply.answer for reply in replies),
+        evidence=tuple(dict.fromkeys(item for reply in replies for item in reply.evidence)),
+        verdict=None if None in verdicts else all(verdicts),
+        value=tuple(reply.value for reply in replies),
+        estimate=any(reply.estimate for reply in replies),
+        tools=tuple(dict.fromkeys(name for reply in replies for name in reply.tools)),
+    )
 
 
 def plain_value(value: object) -> Any:

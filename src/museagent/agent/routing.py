@@ -9,12 +9,13 @@ is what the question word asks for is tried in any case, unless a word shows tha
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, reduce
 from itertools import pairwise
 from operator import or_
 
+from museagent.agent.chances import DECLINE, chances, setting_of, speaks_for
 from museagent.agent.knowledge.base import all_stems, name_words, names_a_topic
 from museagent.agent.language.lexicon import concepts, lexicon_words
 from museagent.agent.language.spelling import NUMBER_WORDS, mend, stem, tidy
@@ -27,14 +28,20 @@ from museagent.api.loading import source_version
 from museagent.store.cache import remembered
 
 CONFIDENT = 0.56  # the least score on which a tool is run
+_BY_EXAMPLES, _BY_CHANCE, _BY_DECLINE = 0.43, 0.78, 0.5  # shares of a tool's score
+_TEMPER = 0.35  # the power of its chance, as the model is surer than it should be
+_NO_CHANCE = 0.11  # what is taken off that, so that a tool with next to none is not run on its examples alone
 _ASKED, _OFFERED, _NAMED = 0.64, 0.58, 0.48  # for a subject that is asked for, among the options, or only named
 _SHARE_OF_SCORE = 0.3  # that is added to these, so that the examples decide between tools of one subject
 _PASSED_OVER = 0.8  # on the score of a tool whose subject is not named, where that of another is asked for
 _MAX_HEAD_WORDS = 2  # before the subject, with the question word: "what German tempo"
 _LAST_RESORT = ("notes", "locate", "all_markings")  # their subjects are named in passing by all kinds of question
 _ASKING = re.compile(r"\b(?:what|which|who|whose|where|how|name|give|identify|list|state)\b(?!.*[.?!] +\w.*\?)", re.I)
+_QUALIFIER = re.compile(r"\b(\w{3,}(?:ed|ic|al|ant|ent)) (?:notes?|chords?|bars?|measures?|rests?)\b")
 _CLEAR = 0.8  # from here up, the tools that judge for themselves, and are slow to load, are not asked
 _OF_THE_LIBRARY = "identify|recogni[sz]e|library|(?:what|which) (?:piece|song|tune)"
+_WITHOUT_ITS_FILE = 0.75  # at most, for a tool that could only ask for a file
+_COMPUTED = "music_theory"
 _SURE = 0.95
 _UNKNOWN_WEIGHT = 1.9  # also the most for a word that the examples have only once
 _SLOT_WEIGHT = 2.4
@@ -56,7 +63,7 @@ _IDLE = frozenset({"what", "play", "exist", "describe", "performer", POLAR})  # 
 _GENERAL = _IDLE | {"where", "count", "not", "first", "last", "recording", "<bars>", "<name>", "<ordinal>", "@position"}
 _SAME_WORDS = 0.93  # the likeness from which a question needs no word but these
 _NO_SUBJECT = 0.5  # else, on the score of a tool that shares only these with it
-_ON_TOPIC = 1.08  # for the tool whose subject a question about a recording names
+_ON_TOPIC = 0.9  # for the tool whose subject a question about a recording names
 _WORLDLY = frozenset({"history", "publisher", "emotion", "appearance", "opinion", "why"})
 _VAGUE = frozenset({"number", "note", "marking", "lyrics", "bar", "part"})  # "what number", "what word"
 _PASSING = _IDLE | _VAGUE | {"after", "before", "long", "marking", "correct", "practise", "beat", "hand", "descending"}
@@ -68,6 +75,7 @@ class Candidate:
     profile: Profile
     score: float
     unexplained: tuple[str, ...] = ()
+    chance: float = 1.0
 
 
 class Router:
@@ -90,11 +98,13 @@ class Router:
     def _is_known(self, word: str) -> bool:
         return word in self._words or stem(word) in self._stems or stem(word) in all_stems()
 
-    def rank(self, question: Question, *, has_music: bool, has_recording: bool = False) -> list[Candidate]:
+    def rank(self, question: Question, *, has_music: bool, recordings: int = 0) -> list[Candidate]:
+        has_recording = recordings > 0
         tokens = [token for token in tokens_of(question) if token[0] != "name" or token[1] in self._weights]
         subjects = self._subjects(question, tokens) if has_music else {}
         strange = (term for term in question.terms if term.kind == "word" and term.value not in self._weights)
         topics = {term.value for term in strange if names_a_topic([term.text.lower()])}
+        topics |= {stem(word) for word in _QUALIFIER.findall(question.text.lower())} - self._weights.keys()
         ranked = []
         for profile in self.profiles.values():
             if not profile.recognises:
@@ -109,6 +119,8 @@ class Router:
                 ranked.append(Candidate(profile, score, unexplained))
         if has_recording and (topic := topic_of(question)) and not _is_off_subject(tokens):
             ranked.append(Candidate(self.profiles[topic], _ON_TOPIC))
+        said = question.as_said
+        odds = chances(said, (*setting_of(has_music=has_music, recordings=recordings), *self.hints(said)))
         best = max(ranked, key=lambda candidate: candidate.score)
         elsewhere = question.has("mean") or question.says(_OF_THE_LIBRARY)
         of_scores = self._self_judged(question, has_music, of_scores=True)
@@ -119,7 +131,9 @@ class Router:
         unclear = unclear and not any(c.score >= _SURE for c in of_scores)
         if not has_music or unclear or (elsewhere and not question.has("where")):
             ranked += self._self_judged(question, has_music, of_scores=False)
-        return sorted(ranked, key=lambda candidate: -candidate.score)
+        telling = topics | {token for kind, token in tokens if kind == "subject"}
+        blended = (_blended(candidate, odds, telling, has_music) for candidate in ranked)
+        return sorted(blended, key=lambda candidate: -candidate.score)
 
     def _subjects(self, question: Question, tokens: list[Token]) -> dict[str, float]:
         """The least score of each tool whose subject is named: most for the one that the question word leads to."""
@@ -143,6 +157,12 @@ class Router:
                 return {}  # "which shelf is the score with the fermata on?"
             floors |= {name: _ASKED for name, place in places.items() if place[:3] == first[:3]}
         return floors
+
+    def hints(self, question: Question) -> list[str]:
+        """The subjects that it names, as features for `chances`."""
+        text = tidy(question.text)
+        topics = [f"topic {topic}"] if (topic := topic_of(question)) else []
+        return topics + [f"about {name}" for name, pattern in self._about.items() if pattern.search(text)]
 
     @cached_property
     def _about(self) -> dict[str, re.Pattern[str]]:
@@ -207,6 +227,19 @@ def default_router() -> Router:
         return tuple(map(profile_of, all_tools().values()))
 
     return Router(remembered("router", source_version("agent"), tuple[Profile, ...], learn))
+
+
+def _blended(candidate: Candidate, odds: Mapping[str, float], telling: set[str], has_music: bool) -> Candidate:
+    """A tool that the model was not trained on goes by its examples alone, as theory does where there is no music."""
+    profile, score = candidate.profile, candidate.score
+    names = [name for name in (profile.name, *profile.covers) if name in odds]
+    chance = sum(odds[name] for name in names) if names else 1.0
+    if names and (not profile.recognises or (score and (has_music or profile.needs))):
+        score = _BY_EXAMPLES * score + _BY_CHANCE * (chance**_TEMPER - _NO_CHANCE)
+        score *= _OFF_SUBJECT ** sum(not speaks_for(w, profile.name) for w in telling & {*candidate.unexplained})
+        score = min(score, _WITHOUT_ITS_FILE) if not has_music and profile.needs != "context" else score
+    computed = profile.name == _COMPUTED  # a sum that has been done is one, whatever words it came in
+    return replace(candidate, score=score * (1 - _BY_DECLINE * odds[DECLINE] * (not computed)), chance=chance)
 
 
 def _is_off_subject(tokens: list[Token]) -> bool:

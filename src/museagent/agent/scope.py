@@ -25,3 +25,4 @@ class Scope:
     part: str | None = None  # an instrument, a singer, "melody" or "bass clef"
     voice: int | None = None  # in the staff if one is named, else through the score as ABC counts them
     beat: float | None = None
+    take: int | None = None  # which of two recordings

@@ -39,7 +39,9 @@ def scope_of(terms: Sequence[Term], *, near: tuple[BarRange, ...] = ()) -> Scope
     if voice and any("V" in term.text for term in terms if term.kind == "voice"):  # ABC's own numbering
         voice, part = None if hand or staff else voice, None
     file = only("file")
-    return Scope(file and str(file), bars, only("page"), only("line"), hand, staff, part, voice, only("beat"))
+    return Scope(
+        file and str(file), bars, only("page"), only("line"), hand, staff, part, voice, only("beat"), only("take")
+    )
 
 
 def inherit(scope: Scope, earlier: Scope, *, all_staves: bool = False) -> Scope:
@@ -49,7 +51,7 @@ def inherit(scope: Scope, earlier: Scope, *, all_staves: bool = False) -> Scope:
         scope = replace(scope, bars=earlier.bars, page=earlier.page, line=earlier.line, beat=beat)
     if not (scope.hand or scope.staff or scope.part or scope.voice or all_staves):
         scope = replace(scope, hand=earlier.hand, staff=earlier.staff, part=earlier.part, voice=earlier.voice)
-    return replace(scope, file=scope.file or earlier.file)
+    return replace(scope, file=scope.file or earlier.file, take=scope.take or earlier.take)
 
 
 def _stepped(near: tuple[BarRange, ...], step: int) -> tuple[BarRange, ...]:

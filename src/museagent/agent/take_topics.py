@@ -55,9 +55,10 @@ _TOPICS = (
         r"play\w+|recorded|practis\w+|heard)|only (?:the |my )?(?:left|right)",
         True,
     ),
+    ("matches_score", r"(?:right|same|wrong|different) (?:piece|file|work)|(?:recording|performance) of this", True),
     (
         "bars_played",
-        r"(?:right|same|wrong|different) piece|recording of this|seconds in(?:to)?\b|"
+        r"seconds in(?:to)?\b|"
         r"(?:start|begin)s? (?:from|at) the (?:beginning|start|top)",
         True,
     ),
@@ -152,8 +153,4 @@ def topic_of(question: Question) -> str | None:
             of_playing or question.is_about_playing or _PAST.search(text)
         ):
             return name
-    return (
-        "bars_played"
-        if question.is_about_playing and question.is_polar and question.values("bars") and not question.values("pitch")
-        else None
-    )
+    return None

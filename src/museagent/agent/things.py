@@ -21,6 +21,7 @@ _NOUNS = {
     "dynamic": "dynamic marking",
     "articulation": "articulation mark",
     "repeat": "repeat sign",
+    "barline": "double barline or repeat sign",
     "pedal": "pedal mark",
     "ending": "first or second ending",
     "jump": "da capo, dal segno or coda sign",

@@ -70,6 +70,7 @@ class Tool:
     injected: Mapping[str, type]
     recognises: Recogniser | None = None
     about: str = ""
+    covers: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -109,7 +110,7 @@ class Tool:
 
 
 def tool(
-    *examples: str, about: str = "", recognises: Recogniser | None = None
+    *examples: str, about: str = "", recognises: Recogniser | None = None, covers: tuple[str, ...] = ()
 ) -> Callable[[Callable[..., Answer]], Tool]:
     """Declare a tool, with questions that it answers.
 
@@ -117,6 +118,7 @@ def tool(
     still reaches it.
 
     A tool whose vocabulary is too wide for examples scores questions itself, from 0 to 1, in `recognises`.
+    `covers` names other tools whose questions it can answer too.
     """
 
     def declare(function: Callable[..., Answer]) -> Tool:
@@ -131,7 +133,7 @@ def tool(
                 parameters.append(Parameter(name, get_args(annotation)[0], slots[0], parameter.default))
             else:
                 raise TypeError(f"{function.__name__}: {name} is not a Passage, a Context or an Annotated[..., Slot]")
-        return Tool(function, examples, tuple(parameters), injected, recognises, about)
+        return Tool(function, examples, tuple(parameters), injected, recognises, about, covers)
 
     return declare
 

@@ -9,6 +9,7 @@ from museagent.agent.answer import Answer
 from museagent.agent.language.terms import SCOPE_KINDS, Interval, NoteName, Term
 from museagent.agent.matching import AMONG, SAME, Text, comparable, likeness, terms_of, text_likeness
 from museagent.agent.nearest import nearest_option, sides_named
+from museagent.agent.quantities import is_near, option_for
 from museagent.agent.question import Question
 from museagent.score import Pitch
 
@@ -54,12 +55,11 @@ def choose(question: Question, answer: Answer, truth: bool | None) -> tuple[int 
     rough = (
         answer.nearest
         or question.says(_ROUGHLY)
-        or all(re.search(rf"{_ROUGHLY}|\d ?(?:-|–|to) ?\d", o, re.I) for o in options.values())
+        or any(re.search(rf"{_ROUGHLY}|\d ?(?:-|–|to) ?\d|than \d|(?:ov|und)er \d", o, re.I) for o in options.values())
     )
-    if rough and isinstance(answer.value, int | float) and max(scores.values()) < SAME:
-        scores = {n: _nearness(answer.value, option) for n, option in options.items()}
-        if max(scores.values()) > 0:  # within a fifth is near enough for a measurement
-            return max(scores, key=scores.__getitem__), True
+    rough = rough and (answer.nearest or max(scores.values()) < SAME)
+    if rough and isinstance(answer.value, int | float) and (near := option_for(answer.value, options)) is not None:
+        return near, True
     agreeing = [n for n, score in scores.items() if score >= AMONG]
     if question.is_negated or question.says("except"):
         others = [n for n in options if n not in agreeing]
@@ -67,10 +67,15 @@ def choose(question: Question, answer: Answer, truth: bool | None) -> tuple[int 
             return others[0], True
         if len(agreeing) != 1:
             return None, False
-    if len(agreeing) > 1 and (every := _find(options, ALL_OF_THESE)) is not None:
+    if (
+        sum(scores[n] > 0.9 * max(scores.values()) for n in agreeing) > 1
+        and (every := _find(options, ALL_OF_THESE)) is not None
+    ):
         return every, True
     if not agreeing and (none := _find(options, NONE_OF_THESE)) is not None:
         return none, True
+    if not agreeing and len(said := [n for n, o in options.items() if _is_said(o, answer.text, question)]) == 1:
+        return said[0], True
     if not agreeing and answer.near and (near := nearest_option(answer, options)) is not None:
         return near, False
     best = max(scores, key=scores.__getitem__)
@@ -101,14 +106,13 @@ def _find(options: dict[int, str], pattern: re.Pattern[str]) -> int | None:
     return next((n for n, option in options.items() if pattern.match(option)), None)
 
 
-def _nearness(value: float, option: str) -> float:
-    """Agreement within a tenth, or inside a range such as "60-80"."""
-    numbers = [term.value for term in terms_of(option) if term.kind == "number"]
-    if time := re.search(r"(\d+)(?: ?min\w*(?: and)?(?: (\d+))?|:(\d\d))", option):
-        numbers = [60 * int(time[1]) + int(time[2] or time[3] or 0)]
-    if len(numbers) == 2 and numbers[0] <= value <= numbers[1]:
-        return 1.0
-    return max((1 - 5 * abs(number - value) / (abs(value) or 1) for number in numbers), default=0.0)
+def _is_said(option: str, text: str, question: Question) -> bool:
+    """Whether the reply's first sentence has all the option's own words: "the dominant", "in octaves"."""
+    asked = {term.value for term in question.terms}
+    words = {term.value for term in terms_of(option) if term.kind not in ("number", "piece")} - asked - {"play"}
+    first = re.split(r"(?<=\w\w)[.;] ", re.sub("[“”]", "", text))[0]
+    said = {term.value for term in terms_of(first)}
+    return any(isinstance(word, str) for word in words) and words <= said and "not" not in said
 
 
 def _is_nothing(value: object) -> bool:
@@ -138,7 +142,7 @@ def _positive_verdict(question: Question, answer: Answer, taken: frozenset[str],
             compared = _compared(question, candidate, offered)
             agrees = likeness(candidate, offered) >= (AMONG if question.has("exist") else SAME)
             if answer.nearest and isinstance(candidate, int | float):
-                agrees = _nearness(candidate, offered[0].text) >= SAME
+                agrees = isinstance(offered[0].value, int | float) and is_near(candidate, offered[0].value)
             kind = "name" if offered[0].kind in ("pitch", "tonality") else offered[0].kind
             checked[kind] = checked.get(kind, False) or (agrees if compared is None else compared)
     if checked:

@@ -176,5 +176,7 @@ def _words(text: object) -> str:
 def _states(stated: str, expected: object) -> bool:
     """A word may have an ending ("slow" in "slowing"), and a note its octave."""
     wanted = _words(expected)
-    ending = r"(?:s|ly|er|ing|ed)?" if re.search(r"[a-z]{3}$", wanted) else r"(?:s|(?<=\D)\d)?"
+    if re.search(r"(?i)(?:quaver|crotchet|minim|breve)s?$", str(expected)):  # which may also be a rest
+        wanted = re.sub(r" notes?$", "", wanted)
+    ending = r"(?:s|ly|er|ing|ed)?" if re.search(r"[a-z]{2}$", wanted) else r"(?:s|(?<=\D)\d)?"
     return bool(re.search(rf"(?<![\w#]){re.escape(wanted)}{ending}(?![\w#/])", stated))

@@ -92,6 +92,10 @@ def closing_progressions(score: Score, harmonies: Sequence[Harmony], melody: Seq
         top = next((tone for i in over if after.chord.member(tone := Tone.of(melody[i].sounding))), None)
         if kind := cadence_kind(before.chord, after.chord, after.key, top=top):
             repose = _repose(score, after, melody, over[:4], final=last is harmonies[-1])
+            if "half" in kind and before.cadential and before.start.bar_index == after.start.bar_index:
+                repose = max(
+                    repose, _repose(score, before, melody, range(0), final=False)
+                )  # it arrives on the six-four
             weakened = bool(after.chord.inversion) + ("half" in kind and len(after.chord.tones) > 3)
             prepared = before.cadential or (index > 1 and harmonies[index - 2].cadential)
             found.append(Cadence(kind, before, after, max(repose + prepared - 1.5 * weakened, 0)))

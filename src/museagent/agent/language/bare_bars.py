@@ -17,6 +17,7 @@ _PLACES = (
     re.compile(
         rf"(^(?:is|are|does) )({_NUMBERS})(?= (?:just |exactly )?(?:the same|like|identical|differ|repeat|match))", re.I
     ),
+    re.compile(r"(\b(?:each|every) (?:bar|measure) from )(\d{1,3} (?:to|through) \d{1,3})", re.I),
     re.compile(r"([a-z], )(\d{1,3} ?[-–] ?\d{1,3})(?=\W*$|[.?] )"),
 )
 _OTHER_NUMBERS = re.compile(

@@ -129,6 +129,7 @@ PLACES: tuple[Rule, ...] = (
     rule(r"\bthe \"?and\"? of (\d)\b", lambda m: Term("beat", int(m[1]) + 0.5)),
     rule(rf"\b({NTH}) page\b|\b(?:page|pg?\.) ?(\d{{1,5}})\b", lambda m: Term("page", nth(m[1] or m[2]))),
     rule(rf"\b({NTH}) (?:line|system)\b|\b(?:line|system) (\d{{1,4}})\b", lambda m: Term("line", nth(m[1] or m[2]))),
+    rule(r"\b([12])(?:st|nd) (?:take|recording|attempt|performance|run-through)\b", lambda m: Term("take", int(m[1]))),
     rule(rf"\b({NTH}) (?:score|file|pdf|attachment)\b", lambda m: Term("file", nth(m[1]))),
     rule(
         r"\b(?:both|either|the 2|all) (?:hands?|staves|staffs|parts|voices|clefs)(?: together| combined)?\b",
@@ -168,8 +169,8 @@ PLACES: tuple[Rule, ...] = (
     ),
     rule(
         rf"\b(?:vocal|voice|sung) (?:part|line|melody|{_STAFF})\b|\b(?:the|for) voice\b|\bvoice(?= (?:and|with) )"
-        r"|\bsingers?\b|\bvocal(?:s|ist)?\b",
-        lambda m: Term("part", "voice"),
+        r"|\b(2nd )?singers?\b|\bvocal(?:s|ist)?\b",
+        lambda m: Term("part", "voice 2" if m[1] else "voice"),
     ),
     rule(
         r"\bbass[- ]?line\b|\bbass (?:part|voice)\b|\bthe bass\b(?![- ](?:clef|note))", lambda m: Term("part", "bass")

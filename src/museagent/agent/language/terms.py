@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-SCOPE_KINDS = frozenset({"bars", "relative", "page", "line", "hand", "staff", "part", "voice", "beat", "file", "piece"})
+SCOPE_KINDS = frozenset(
+    {"bars", "relative", "page", "line", "hand", "staff", "part", "voice", "beat", "file", "take", "piece"}
+)
 SIGN_KINDS = frozenset({"dynamic", "articulation", "ornament", "tempo", "pace", "expression", "sign", "accidental"})
 
 

@@ -17,7 +17,7 @@ from museagent.agent.tools.slots import Position, pick
 from museagent.score import Moment
 from museagent.theory.harmony import harmony_at
 from museagent.theory.keys import MAX_SIGNATURE, Tonality
-from museagent.theory.scales import degree_name
+from museagent.theory.scales import SOLFEGE, degree_name
 from museagent.theory.tones import Tone
 
 _ITS_KEY = re.compile(
@@ -38,7 +38,7 @@ _ITS_KEY = re.compile(
     "Does the melody start on the tonic note?",
     "Why is there a C sharp in bar 7?",
     "What is the technical name of the last note?",
-    about=r"(?:scale )?degree|technical name|role|leading (?:note|tone)",
+    about=r"(?:scale )?degree|technical name|role|sol-?f\w+|leading (?:note|tone)",
 )
 def note_function(
     passage: Passage,
@@ -65,7 +65,8 @@ def note_function(
                 f"Taking the key as {key}, the degrees are {listed(numbers, last=', ')}.", numbers, cited, estimate=True
             )
         name = degree_name(key.tonic, tones[0])
-        text = f"Taking the key as {key}, {line[0].sounding} is the {ordinal(numbers[0])} degree, the {name}."
+        text = f"Taking the key as {key}, {line[0].sounding} is the {ordinal(numbers[0])} degree, the {name}"
+        text += "." if key.is_minor else f" ({SOLFEGE[numbers[0] - 1]})."
         return Answer(text, name, cited, also=numbers, estimate=True)
     try:
         tone = Tone.parse(note)

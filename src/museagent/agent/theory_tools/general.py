@@ -180,6 +180,7 @@ def music_theory(question: Wording, choices: Choices = None) -> Answer:
     "Which Italian term means gradually getting slower?",
     "What is the difference between a tie and a slur?",
     recognises=_can_quote,
+    covers=("music_theory",),
 )
 def look_up_term(question: Wording, choices: Choices = None) -> Answer:
     """Look up a term, marking, form or instrument in the glossary, by its name or by a description."""

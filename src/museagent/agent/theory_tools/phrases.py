@@ -53,7 +53,7 @@ def _name(cadence: Cadence) -> str:
     "Is there a deceptive or interrupted cadence anywhere?",
     "Is the cadence in bar 4 perfect or imperfect?",
     "Name the cadence at the end.",
-    about=r"cadences?|cadential|(?:full|half) close",
+    about=r"cadences?|cadential|[PI]AC|(?:full|half) close",
 )
 def cadences(
     passage: Passage,

@@ -1,18 +1,23 @@
 """One bar beside another."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Annotated, Literal
 
 from museagent.agent.answer import Answer, WrongTool
+from museagent.agent.matching import Text
 from museagent.agent.passage import Passage, select
 from museagent.agent.phrasing import bars_label, counted, listed, sentence
 from museagent.agent.question import Question
 from museagent.agent.staves import staff_label
 from museagent.agent.tool import Slot, tool
+from museagent.agent.tools.figures import MOSTLY
+from museagent.agent.tools.motion import outer_motion
 from museagent.agent.tools.notes import by_staff, pitches_of, strikes
 from museagent.agent.tools.recurring import two_sides
 from museagent.agent.tools.slots import Positions, flag, pick
 from museagent.score.lookup import hand_staves
+from museagent.theory.intervals import Interval, number_name
 
 
 def _measure(question: Question) -> str:
@@ -96,6 +101,12 @@ def who_plays(
     )
 
 
+def _apart(question: Question) -> int | None:
+    """As in "in tenths"."""
+    sizes = (term.value for term in question.terms if term.kind == "ordinal" and term.text.endswith("s"))
+    return next(sizes, None) if question.is_polar else None
+
+
 @tool(
     "Are the hands in unison in bar 3?",
     "Do the two hands play in octaves in bar 8?",
@@ -111,11 +122,13 @@ def doubling(
     of_hands: Annotated[
         bool, Slot("Not the top two staves.", lambda q: bool(q.values("hand")) or q.has("hand"))
     ] = False,
+    apart: Annotated[int | None, Slot("", _apart, frozenset({"ordinal"}))] = None,
+    polar: Annotated[bool, Slot("", lambda question: question.is_polar)] = True,
 ) -> Answer:
-    """Whether two hands or parts have the same notes, in any octave, or the same rhythm."""
+    """Whether two hands or parts have the same notes or rhythm, or move in octaves, thirds or sixths."""
     whole = select(passage.sheet, replace(passage.scope, hand=None, staff=None, part=None, voice=None))
     staves = list(hand_staves(whole.score).values()) if of_hands else list(whole.staves[:2])
-    if len(staves) < 2 or len(passage.scope.bars) == 2:
+    if len(staves) < 2 or len(passage.scope.bars) > 1:
         raise WrongTool("That needs two staves, and one stretch of bars.")
     upper, lower = (
         {
@@ -128,5 +141,18 @@ def doubling(
     )
     same = bool(upper) and (upper == lower if of_hands or rhythm else upper <= lower)
     names = listed(staff_label(whole.score, staff) for staff in staves)
-    text = f"In {whole.label}, {names} have {'the same' if same else 'different'} {'rhythms' if rhythm else 'notes'}."
-    return Answer(text, same, whole.evidence(whole.bar_indices[:8]))
+    text = f"In {whole.label}, {names} have {'the same' if same else 'different'} {'rhythms' if rhythm else 'notes'}"
+    tops = [[pitches_of([e for e in group if e.chord.staff == s])[-1:] for s in staves] for group in strikes(whole)]
+    gaps = Counter(Interval.between(b[0], a[0]).number for a, b in tops if a and b)
+    number, times = gaps.most_common(1)[0] if gaps else (0, 0)
+    ways = []
+    if times > 1 and times >= MOSTLY * len(tops) and not rhythm:
+        simple = 8 if number % 7 == 1 < number else number % 7 or 7
+        ways = [f"in {number_name(size)}s" if size > 1 else "in unison" for size in dict.fromkeys((simple, number))]
+        text += f", {ways[0]}" + f" ({ways[-1]})" * (len(ways) > 1)
+    evidence = whole.evidence(whole.bar_indices[:8])
+    if apart:
+        return Answer(f"{text}.", bool(ways) and (number - apart) % 7 == 0, evidence)
+    if not (polar or ways or same or rhythm):
+        return outer_motion(whole)
+    return Answer(f"{text}.", same if polar else Text((ways or ["the same"])[0]), evidence, tuple(map(Text, ways[1:])))

@@ -83,8 +83,11 @@ def extreme_note(
     rank: Annotated[
         int, Slot("2 for the second highest.", lambda q: 2 if q.says("(?:second|2nd)[- ](?:highest|lowest)") else None)
     ] = 1,
+    both: Annotated[bool, Slot("", lambda q: q.has("highest") and q.has("lowest") and q.says("and"))] = False,
 ) -> Answer:
     """The highest or lowest note, and where it is."""
+    if both and not position:
+        return pitch_range(passage)
     if comparing and len(passage.scope.bars) == 2:
         raise WrongTool("That compares bars.")
     found, label = _sounding(passage), passage.label

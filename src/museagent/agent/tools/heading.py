@@ -10,7 +10,7 @@ from museagent.agent.phrasing import counted, listed, sentence
 from museagent.agent.question import Question
 from museagent.agent.staves import instrument_of
 from museagent.agent.tool import Slot, tool
-from museagent.agent.tools.slots import flag, word_of
+from museagent.agent.tools.slots import flag
 from museagent.score import Part, Score
 
 _CREDITS = {
@@ -18,6 +18,8 @@ _CREDITS = {
     "poet": r"\b(?:words|text|poem|gedicht|lyrics|paroles|poet|po[eé]sie)\b",
     "arranger": r"\b(?:arr|arranged|edited|revised|fingered|transcribed|r[eé]vision|bearbeitet)\b",
     "dedication": r"\b(?:dedicated|gewidmet|d[eé]di[eé]e?|dedicat[ao])\b|^(?:to|à) ",
+    "publisher": r"©|\b(?:copyright|verlag|[eé]dit(?:ion|eurs?)|publish\w+)\b",
+    "dates": r"\b1\d{3}\b",
     "subtitle": r"",
 }
 _PERSON = re.compile(r"(?:(?:[A-ZÄÖÜ][^\W\d]*\.?|von|van|de|v\.) ){0,3}[A-ZÄÖÜ][^\W\d]{2,}")
@@ -30,9 +32,24 @@ _ENSEMBLES = {
     ("soprano", "alto", "tenor", "bass"): "choir",
 }
 
+_ASKS_CREDIT = {
+    "opus": r"op|opus|k|kv|bwv|hwv|k[oö]e?chel|hoboken|longo|kirkpatrick|deutsch|number|no\.",
+    "dedication": r"dedicat\w+|inscri\w+",
+    "arranger": r"arrang\w+|edit(?:or|ed)|finger\w+|revis\w+|prepared|transcri\w+|translat\w+",
+    "poet": r"poe\w+|words|text|lyric\w*|verses|librett\w+",
+    "publisher": r"publish\w+|copyright|imprint|plate",
+    "dates": r"dates",
+    "subtitle": r"sub-?(?:title|heading)|(?:under|below|beneath) the title|collection|set|suite|cycle",
+}
+
+
+def _credit(question: Question) -> str | None:
+    asked = [name for name, words in _ASKS_CREDIT.items() if question.says(words)]
+    return "publisher" if question.says("plate") else next(iter(asked), None)
+
+
 Credit = Annotated[
-    Literal["opus", "poet", "arranger", "dedication", "subtitle"],
-    Slot("Which credit.", word_of(**{name: name for name in _CREDITS})),
+    Literal["opus", "poet", "arranger", "dedication", "publisher", "dates", "subtitle"], Slot("Which credit.", _credit)
 ]
 
 
@@ -137,7 +154,7 @@ def composer(passage: Passage) -> Answer:
     r"arrange[rd]|dedicat\w+|subtitle",
 )
 def credit(passage: Passage, which: Credit) -> Answer:
-    """The opus number, poet, arranger, dedication or subtitle in the heading."""
+    """The opus number, poet, arranger or editor, dedication, publisher, dates or subtitle in the heading."""
     score = passage.score
     lines = (score.title, *score.credits, score.composer) if which == "opus" else score.credits
     if found := [line for line in lines if re.search(_CREDITS[which], line, re.I)]:

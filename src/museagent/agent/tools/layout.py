@@ -23,6 +23,14 @@ def _with_pickup(question: Question) -> bool | None:
     )
 
 
+def _unit(question: Question) -> str | None:
+    if question.says(r"sheets|pagination"):
+        return "pages"
+    if question.has("part") and question.values("hand", "staff"):
+        return "voices"
+    return word_of(staff="staves", voice="voices", system="lines", line="lines", page="pages")(question)
+
+
 WithPickup = Annotated[bool | None, Slot("Whether a pickup counts.", _with_pickup)]
 Played = Annotated[
     bool,
@@ -33,7 +41,7 @@ Played = Annotated[
 ]
 Unit = Annotated[
     Literal["staves", "pages", "lines", "voices"],
-    Slot("What to count.", word_of(staff="staves", voice="voices", system="lines", line="lines", page="pages")),
+    Slot("What to count.", _unit),
 ]
 
 

@@ -1,5 +1,6 @@
 """The words that are sung."""
 
+import re
 from collections import Counter
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from museagent.agent.tools.slots import Positions, flag, pick
 from museagent.theory.repetition import Stroke, resemblance
 
 _VERSE_OPENING_BARS = 4
+_LINE_WORDS = 8
 _COMMON_WORDS = {
     "German": "der die das und ich du mit nicht ein mein ist sie im dem den",
     "English": "the and of to you my is that with thy love",
@@ -62,6 +64,10 @@ def lyrics(
             ),
         ),
     ] = True,
+    several: Annotated[
+        bool,
+        Slot("A line's worth.", lambda q: q.says("words|text|lyrics|line|incipit") and not q.says("word|syllable")),
+    ] = False,
 ) -> Answer:
     """The words that are sung, or where some word is."""
     sung = [event for event in passage.events if event.chord.lyrics]
@@ -76,7 +82,7 @@ def lyrics(
         for lyric in event.chord.lyrics:
             words = verses.setdefault(lyric.verse, [])
             index, start = words.pop() if words and lyric.syllabic in ("middle", "end") else (event.bar_index, "")
-            words.append((index, start + lyric.text))
+            words.append((index, start + re.sub(r"^\d\.\s*", "", lyric.text)))
     staff = sung[0].chord.staff
     if of_verses and len(verses) == 1 and len(starts := _verse_starts(passage, staff)) > 1:
         text = f"The tune of the voice comes {len(starts)} times, so the verses seem to start in {bars_label(starts)}."
@@ -102,7 +108,10 @@ def lyrics(
         numbers = frozenset(passage.score.bars[index].number for index in found)
         text = f"“{word}” is sung in {bars_label(numbers)}." if found else f"“{word}” is not sung in {passage.label}."
         return Answer(text, numbers, passage.evidence(found, staff), (min(numbers),) if found else ())
-    if positions:
+    if several and positions in ([1], [-1]):
+        words = verses[min(verses)]
+        verses = {1: words[:_LINE_WORDS] if positions == [1] else words[-_LINE_WORDS:]}
+    elif positions:
         verses = {1: [pick(verses[min(verses)], position, "word", passage.label) for position in positions]}
     texts = [" ".join(text for _, text in verses[verse]) for verse in sorted(verses)]
     text = listed((f"“{text}”" for text in texts), last=", then ")

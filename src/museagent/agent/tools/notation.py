@@ -55,11 +55,16 @@ def _format_named(question: Question) -> str | None:
 
 
 def _asks_for_tokens(question: Question, has_music: bool) -> float:
-    of_notes = question.says(r"notes?|pitch\w*|durations?|transcri\w+|values?") and question.values("bars")
-    return 1.1 if has_music and of_notes and _format_named(question) else 0.0
+    of_notes = question.values("bars")
+    return 1.4 if has_music and of_notes and _format_named(question) else 0.0
 
 
-@tool("Transcribe bar 3 of the treble staff in kern+.", "Give the notes of bar 2 as JSON.", recognises=_asks_for_tokens)
+@tool(
+    "Transcribe bar 3 of the treble staff in kern+.",
+    "Give the notes of bar 2 as JSON.",
+    recognises=_asks_for_tokens,
+    covers=("notes", "rhythm", "find_notes", "bars_as_abc"),
+)
 def notes_as_tokens(
     context: Context,
     scope: Scope,

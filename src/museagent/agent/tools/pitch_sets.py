@@ -1,5 +1,6 @@
 """Notes picked out by pitch: those outside the key signature, the sharps or flats, and those beyond a range."""
 
+import re
 from typing import Annotated, Literal
 
 from museagent.agent.answer import Answer, CannotAnswer
@@ -15,6 +16,7 @@ from museagent.score import Moment, Pitch
 from museagent.score.lookup import key_at
 
 _ORDER_OF_SHARPS = "FCGDAEB"
+_KEYBOARDS = {"37": ["C3", "C6"], "49": ["C2", "C6"], "61": ["C2", "C7"], "76": ["E1", "G7"], "88": ["A0", "C8"]}
 
 Wanted = Annotated[
     Literal["count", "bars"] | None, Slot("Instead of their names.", word_of(count="count", where="bars"))
@@ -31,7 +33,8 @@ def asks_for_played_signs(question: Question) -> Literal["sharp", "flat"] | None
 
 def _limits(question: Question) -> list[str] | None:
     names = [str(name) for name in question.values("pitch") if name.octave is not None]
-    return names if len(names) == 2 else None
+    keys = re.search(r"\b(\d\d)[- ]?(?:key|note)", question.text)
+    return names if len(names) == 2 else _KEYBOARDS.get(keys[1]) if keys else None
 
 
 @tool(
@@ -82,6 +85,7 @@ def sharps_played(
     "Would the piece fit between F1 and F6?",
     "Can I play this on a keyboard that goes from C3 to C6?",
     "Will it fit an instrument that runs from G3 to E6?",
+    "Will it fit on a 61-key keyboard?",
     "Does the voice stay between C4 and G5?",
     "Does the left hand stay within C2 to C4?",
     "Are all the notes between C2 and C6?",

@@ -10,6 +10,7 @@ from museagent.agent.tool import Choices, tool
 from museagent.agent.tools.slots import Position
 
 _MAX_EXPLAINED = 3
+_ABBREVIATED = {"crescendo": "a crescendo (cresc.)", "diminuendo": "a diminuendo (dim.)"}
 
 
 def _words_in(passage: Passage) -> list[Occurrence]:
@@ -41,7 +42,8 @@ def printed_words(passage: Passage, position: Position = None) -> Answer:
     if not found:
         signs = [item for item in occurrences(passage) if "hairpin" in item.tags or "dynamic" in item.tags]
         names = frozenset(item.name for item in signs)
-        text = f"I find no words of direction in {passage.label}" + f", only {listed(sorted(names))}" * bool(names)
+        others = listed(_ABBREVIATED.get(name, name) for name in sorted(names))
+        text = f"I find no words of direction in {passage.label}" + f", only {others}" * bool(names)
         return Answer(f"{text}.", (), passage.evidence(passage.bar_indices[:8]), (names,) * bool(names))
     if position:
         found = [item for item in found if item.bar_index == found[0 if position > 0 else -1].bar_index]

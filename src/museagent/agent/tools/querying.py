@@ -13,7 +13,12 @@ from museagent.agent.scope import Scope
 from museagent.agent.tool import Choices, Wording, tool
 
 _UNDERSTOOD = 1.005  # above any tool that goes by examples
-_PER_UNKNOWN_WORD = 0.1
+_PER_UNKNOWN_WORD = 0.2
+_COVERS = (
+    *("notes", "rhythm", "count", "locate", "markings", "all_markings", "extreme_note", "extreme_value", "chord_size"),
+    *("interval_in_score", "largest_leap", "fullest_bar", "compare_staves", "rank_bars", "chromatic_notes"),
+    *("sharps_played", "lyrics", "direction", "who_plays"),
+)
 _RELATING = {
     "test": relating.test,
     "compare": relating.compare,
@@ -33,6 +38,7 @@ def _understands(question: Question, has_music: bool) -> float:
     "How many black keys does the left hand play in bars 1 to 4?",
     "Is the last note of bar 1 higher than the first note of bar 2?",
     recognises=_understands,
+    covers=_COVERS,
 )
 def find_notes(context: Context, scope: Scope, question: Wording, choices: Choices = None) -> Answer:
     """Name, count, locate, test or compare notes, rests and signs that are picked by pitch, value, mark or order."""

@@ -17,6 +17,7 @@ from museagent.score.lookup import Hand
 from museagent.theory.repetition import Stroke, find_repetitions, fingerprints, resemblance
 
 ALIKE = 0.7  # the share of notes that two stretches must have in common to be called the same music
+_MAX_THEME_BARS = 8  # a longer stretch is where to look, and not what to look for
 _OPENING_BARS = 2  # that stand for "the opening", where no bars are named
 
 _RETURNS = r"restat\w+|return\w*|recur\w*|reappear\w*|(?:comes?|brings?|brought) back|echo\w*|again"
@@ -42,6 +43,9 @@ def two_sides(passage: Passage) -> tuple[Passage, Passage]:
     ranges = passage.scope.bars
     if len(ranges) == 1 and ranges[0].first != ranges[0].last:  # "between bars 3 and 7"
         ranges = (replace(ranges[0], last=ranges[0].first), replace(ranges[0], first=ranges[0].last))
+    if len(ranges) in (4, 6) and all(bars.first == bars.last for bars in ranges):  # "bars 5 and 6 ... bars 1 and 2"
+        half = len(ranges) // 2
+        ranges = (replace(ranges[0], last=ranges[half - 1].last), replace(ranges[half], last=ranges[-1].last))
     if len(ranges) != 2:
         raise WrongTool("Name two bars, or two ranges of bars.")
     first, second = (select(passage.sheet, replace(passage.scope, bars=(bars,))) for bars in ranges)
@@ -172,12 +176,15 @@ def repeated_bars(
         raise WrongTool("That compares two stretches.")
     if passage.all_bars and not opening:
         return _written_twice(passage)
-    if passage.all_bars:
+    within = {passage.score.bars[index].number for index in passage.bar_indices}
+    if not (passage.all_bars or (opening and len(within) > _MAX_THEME_BARS and min(within) > 1)):
+        within = {bar.number for bar in passage.score.bars}
+    else:
         passage = select(passage.sheet, replace(passage.scope, bars=(BarRange(1, _OPENING_BARS, True),)))
     bars = passage.score.bars
     own = sorted({bars[index].number for index in passage.bar_indices})
     whole, tune, shares = _strokes(passage), _strokes(passage, top=True), {}
-    for start in sorted({bar.number for bar in bars if bar.number not in own})[: -len(own) + 1 or None]:
+    for start in sorted(within - set(own))[: -len(own) + 1 or None]:
         other = select(passage.sheet, replace(passage.scope, bars=(BarRange(start, start + len(own) - 1),)))
         shares[start] = resemblance(whole, _strokes(other), moved=False)[0]
         if not exact:

@@ -98,7 +98,9 @@ def meter(
     passage: Passage,
     wanted: Wanted = None,
     position: Position = None,
-    named: Annotated[bool, Slot("", lambda q: (bool(q.values("meter")) and not q.is_polar) or None)] = False,
+    named: Annotated[
+        bool, Slot("", lambda q: (len(q.values("meter")) == 1 and not (q.is_polar or q.choices)) or None)
+    ] = False,
     unit: Annotated[
         float | None,
         Slot("", lambda q: next((float(dotted(*v[:2])) for v in q.values("value") if q.has("count")), None)),

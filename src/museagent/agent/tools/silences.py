@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Annotated
 
 from museagent.agent.answer import Answer, CannotAnswer, WrongTool
+from museagent.agent.occurrences import sung_words
 from museagent.agent.passage import Passage, select
 from museagent.agent.phrasing import bars_label, counted, sentence
 from museagent.agent.question import Question
@@ -46,6 +47,8 @@ def silent_bars(
     count: Annotated[bool, flag("Count them.", "count", "long")] = False,
 ) -> Answer:
     """The whole bars in which a hand or part rests: all, or those before its first note or after its last."""
+    if end and (passage.all_staves or passage.scope.part == "piano") and sung_words(passage.score):
+        passage = select(passage.sheet, replace(passage.scope, part="voice"))  # the piano is then alone
     if (passage.all_staves and end) or (len(passage.bar_indices) == 1 and not end):
         raise WrongTool("Name the hand or part that rests.")
     bars = passage.score.bars

@@ -3,7 +3,7 @@
 from difflib import get_close_matches
 from typing import Annotated, Literal
 
-from museagent.agent.answer import Answer, CannotAnswer
+from museagent.agent.answer import Answer, CannotAnswer, WrongTool
 from museagent.agent.matching import Text, terms_of
 from museagent.agent.occurrences import Occurrence, occurrences, tempo_name
 from museagent.agent.passage import Passage
@@ -179,8 +179,15 @@ def playing_time(passage: Passage, per_minute: Rate = None) -> Answer:
     "In which bar is the loudest dynamic?",
     about=r"loud\w*|soft\w*|quiet\w*|volume|dynamic(?:ally| level)?|forte|\w+issimo",
 )
-def loudness(passage: Passage, extreme: Extreme = None, position: Position = None) -> Answer:
+def loudness(
+    passage: Passage,
+    extreme: Extreme = None,
+    position: Position = None,
+    claimed: Annotated[bool, Slot("", lambda q: q.is_polar and bool(q.values("dynamic")))] = False,
+) -> Answer:
     """The dynamic in force, or the loudest or softest one."""
+    if (claimed and passage.all_bars and not (extreme or position)) or (len(passage.scope.bars) == 2 and not extreme):
+        raise WrongTool("That asks about more than one place.")
     bars = passage.score.bars
     if extreme:
         if not (marks := [item for item in occurrences(passage) if item.name in LEVELS]):

@@ -7,7 +7,8 @@ from itertools import pairwise
 from typing import Annotated, Literal
 
 from museagent.agent.answer import Answer, CannotAnswer
-from museagent.agent.phrasing import bars_label, counted, listed, sentence
+from museagent.agent.matching import Text
+from museagent.agent.phrasing import bars_label, counted, listed, ordinal, sentence
 from museagent.agent.question import Question
 from museagent.agent.recording import Recording
 from museagent.agent.scope import BarRange
@@ -23,7 +24,6 @@ _ABOUT = {
     "skips": r"skip\w*|jump\w*|cuts?|omit\w*|miss\w*|absent|le(?:ft|aves?) (?:\w+ ){0,3}out",
     "again": r"repeat\w*|twice|two times|again|re-?play\w*|re-?start\w*|(?:go|goes|went|gone) back|more than once|"
     r"red(?:o|id)",
-    "piece": r"match\w*|same piece|right piece|(?<!complete )(?:recording|performance) of",
 }
 
 
@@ -74,8 +74,6 @@ def _end(question: Question) -> int | None:
     "How many times is bar 2 played in the take?",
     "At what time does bar 9 start in the recording?",
     "How many seconds into the recording is bar 12?",
-    "Is this a recording of this piece?",
-    "Does the audio match this score?",
     "Which bar am I playing 12 seconds into the recording?",
     "Which bars did I play twice?",
     "Where did I go back and restart?",
@@ -86,9 +84,7 @@ def _end(question: Question) -> int | None:
 )
 def bars_played(
     recording: Recording,
-    about: Annotated[
-        Literal["repeats", "again", "skips", "time", "piece"] | None, Slot("What about them.", _about)
-    ] = None,
+    about: Annotated[Literal["repeats", "again", "skips", "time"] | None, Slot("What about them.", _about)] = None,
     end: Annotated[int | None, Slot("1 for the first, -1 the last.", _end, frozenset({"edge", "ordinal"}))] = None,
     count: Annotated[bool, flag("Count them.", "count")] = False,
     nth: Annotated[int | None, Slot("Which repeat.", lambda q: next(iter(q.values("ordinal")), None))] = None,
@@ -96,28 +92,33 @@ def bars_played(
         bool, Slot("", lambda q: q.is_polar and not (q.values("number") and not q.says(r"all \w+ (?:bars|measures)")))
     ] = False,
     second: Annotated[float | None, Slot("Ask for the bar at this time, in seconds.", _second)] = None,
+    every: Annotated[bool, Slot("", lambda q: q.says("both|all|every"))] = False,
+    short: Annotated[
+        bool,
+        Slot("", lambda q: q.says(r"g[ia]ve up|before the (?:end|last)|early|part ?way|short|incomplete|unfinished")),
+    ] = False,
 ) -> Answer:
     """Which bars the recording covers, skips or plays again, and when."""
-    try:
-        bars = [bar for bar in recording.grading.bars if bar.attempt]
-    except CannotAnswer as error:
-        if polar and recording.context.written and recording.context.recordings and about in ("piece", None):
-            return Answer(str(error), False)
-        raise
+    bars = [bar for bar in recording.grading.bars if bar.attempt]
     passage, named = recording.passage, recording.scope.bars
     if second is not None and not named:
         bar = next((bar for bar in reversed(bars) if (bar.start or 0.0) <= second), bars[0])
         text = f"The last bar to start by {second:g} s is bar {bar.bar}."
         return Answer(text, bar.bar, recording.evidence([bar.bar_index]))
+    if short and polar and about is None:
+        text = f"It stops in bar {bars[-1].bar}, and the score ends at bar {passage.score.bars[-1].number}."
+        return Answer(
+            text, max(_sounding(recording)) > max(bar.bar for bar in bars), recording.evidence([bars[-1].bar_index])
+        )
     if about == "repeats":
         signs = [bar.number for bar in passage.score.bars if bar.repeat_times]
         if nth and not named and abs(nth) <= len(signs):
             named = (BarRange(signs[nth - (nth > 0)], signs[nth - (nth > 0)]),)
             recording = replace(recording, scope=replace(recording.scope, bars=named))
-        return _repeat_taken(recording) if named else _repeats_taken(recording, bars)
+        return _repeat_taken(recording) if named else _repeats_taken(recording, every=every, polar=polar, count=count)
     if about in ("again", "skips") and not (count and named):
         return (_played_again if about == "again" else _skipped)(recording, bars, count=count, polar=polar)
-    if not passage.all_bars and not (end and (not polar or not named[:1] or named[0].counted)):
+    if not passage.all_bars and not (end and not count and (not polar or not named[:1] or named[0].counted)):
         return _named_bars(recording, bars, about, end, count=count)
     numbers = {bar.bar for bar in bars}
     sounding = _sounding(recording)
@@ -125,14 +126,14 @@ def bars_played(
     evidence = recording.evidence([bars[0].bar_index, bars[-1].bar_index])
     if count:
         return Answer(f"{text} That is {counted(len(numbers - {0}), 'bar')}.", len(numbers - {0}), evidence)
-    if polar and about != "piece":
+    if polar:
         whole = sounding <= numbers if not end else (max(sounding) if end < 0 else min(sounding)) in numbers
         return Answer(text, whole, evidence)
     ends = (bars[0].bar, bars[-1].bar)
     if end:
         text = f"It {'starts' if end > 0 else 'stops'} in bar {ends[end < 0]}. {text}"
     from_one = (max(1, ends[0]), ends[1])
-    return Answer(text, True if polar else ends[end < 0] if end else ends, evidence, () if end else (from_one,))
+    return Answer(text, ends[end < 0] if end else ends, evidence, () if end else (from_one,))
 
 
 def _sounding(recording: Recording) -> set[int]:
@@ -190,14 +191,23 @@ def _skipped(recording: Recording, bars: list[BarGrade], *, count: bool, polar: 
     return Answer(text, value, evidence, ((min(numbers), max(numbers)), (min(numbers) - 1, max(numbers) + 1)))
 
 
-def _repeats_taken(recording: Recording, bars: list[BarGrade]) -> Answer:
-    score = recording.passage.score
-    played = Counter(bar.bar_index for bar in bars)
-    again = [index for index, times in Counter(unfold(score)).items() if times > 1 and index in played]
-    taken = [index for index in again if played[index] > 1]
-    text = f"Of the repeated bars, {bars_label(score.bars[i].number for i in taken)} are played again."
-    evidence = recording.evidence(taken[:1] + taken[-1:] or [bars[0].bar_index])
-    return Answer(text if taken else "No repeat is taken.", 2 * len(taken) > len(again) or len(taken) > 3, evidence)
+def _repeats_taken(recording: Recording, *, every: bool, polar: bool, count: bool) -> Answer:
+    bars = recording.passage.score.bars
+    ends = [index for index, bar in enumerate(bars) if bar.repeat_times]
+    played = {bar.bar_index for bar in recording.grading.bars if bar.attempt}
+    if not (ends := [end for end in ends if played & {end, end - 1}]):
+        return Answer("The recording reaches no repeat sign.", False, recording.evidence([min(played)]))
+    answers = [_repeat_at(recording, end) for end in ends]
+    taken = [nth for nth, answer in enumerate(answers, 1) if answer.value]
+    names = ["both", "all"] if len(taken) == len(ends) else [f"only the {listed(map(ordinal, taken))}"]
+    names = names if taken else ["neither", "none"]
+    truth = len(taken) == len(ends) if every else bool(taken)
+    return Answer(
+        " ".join(answer.text for answer in answers),
+        truth if polar else len(taken) if count else Text(names[0]),
+        tuple(item for answer in answers for item in answer.evidence),
+        tuple(map(Text, names[1:])),
+    )
 
 
 def _repeat_taken(recording: Recording) -> Answer:
@@ -211,8 +221,13 @@ def _repeat_taken(recording: Recording) -> Answer:
     end = next((index for index in range(first, len(bars)) if bars[index].repeat_times), None)
     if end is None or not (first in again or bars[first].endings):
         raise CannotAnswer(f"I find no repeat at bar {bars[first].number}.")
+    return _repeat_at(recording, end)
+
+
+def _repeat_at(recording: Recording, end: int) -> Answer:
+    bars = recording.passage.score.bars
     start = max(i for i in range(end + 1) if not i or bars[i].repeat_start or bars[i - 1].repeat_times)
-    section = [index for index in range(start, end + 1) if index in again]
+    section = [index for index in range(start, end + 1) if not bars[index].endings]
     played = Counter(bar.bar_index for bar in recording.grading.bars if bar.attempt)
     taken = 2 * sum(played[index] > 1 for index in section) > len(section)
     text = f"The repeat of {bars_label(bars[i].number for i in range(start, end + 1))} is {'not ' * (not taken)}taken."

@@ -1,31 +1,40 @@
 """What can be heard in a recording: its length, notes, pauses and loudness."""
 
+import re
 from itertools import pairwise
 from statistics import mean
 from typing import Annotated, Literal
 
 from museagent.agent.answer import Answer, CannotAnswer, Evidence, WrongTool
-from museagent.agent.phrasing import bars_label, counted, sentence
+from museagent.agent.phrasing import bars_label, counted, listed, ordinal, sentence
 from museagent.agent.question import Question
 from museagent.agent.recording import Recording
 from museagent.agent.tool import Slot, tool
-from museagent.agent.tools.slots import Position, flag
-from museagent.score import Pitch
+from museagent.agent.tools.slots import Position, flag, pick
+from museagent.score import Pitch, PlayedNote
 from museagent.score.pitch import SEMITONES, STEPS
 
 AUDIBLE_VELOCITY = 3  # the least difference of mean MIDI velocity that is called louder or softer
+_STANDS_OUT = (
+    r"drown(?:s|ing)?|heav\w+|overpower\w*|overwhelm\w*|dominat\w+|cover(?:s|ing)?|(?:sing|stand|br\w+)\w* out"
+)
+_TOGETHER = 0.05  # seconds between the notes of one chord
 
 
 def _fact(question: Question) -> str | None:
     if question.has("wrong", "missing", "extra", "correct"):
         return None
+    if question.has("range") or (question.has("highest") and question.has("lowest")):
+        return "range"
     if question.has("highest", "lowest"):
         return question.first_of("highest", "lowest")
     if question.says(r"pedal\w*"):
         return "pedal"
-    if question.has("note") and (question.has("count") or question.values("ordinal", "edge")):
-        return "count" if question.has("count") else "note"
-    return "length" if question.has("long", "longer", "shorter", "seconds", "rhythm") else None
+    if question.has("count") and question.says("notes|keys|key ?strokes|key ?presses"):
+        return "count"
+    if question.has("long", "longer", "shorter", "seconds", "rhythm") or question.says("time|timing"):
+        return "length"
+    return "note" if question.values("ordinal", "edge") else None
 
 
 @tool(
@@ -42,33 +51,23 @@ def _fact(question: Question) -> str | None:
 )
 def heard(
     recording: Recording,
-    fact: Annotated[Literal["length", "count", "highest", "lowest", "note", "pedal"], Slot("Which fact.", _fact)],
+    fact: Annotated[Literal["length", "count", "highest", "lowest", "range", "note", "pedal"], Slot("Which.", _fact)],
     position: Position = None,
     in_minutes: Annotated[
-        bool, Slot("", lambda q: q.says("minutes?") and not q.says("seconds") and not q.choices)
+        bool, Slot("", lambda q: q.says("(?:many|in|nearest) minutes?") and not (q.says("seconds") or q.choices))
     ] = False,
+    whole: Annotated[bool, Slot("", lambda q: q.says("nearest"))] = False,
+    count: Annotated[bool, flag("", "count")] = False,
 ) -> Answer:
-    """A recording's length, number of notes, highest, lowest or nth note, or pedalling. It needs no score."""
-    notes = recording.performance.notes
-    label = "the recording"
-    if recording.scope.bars or recording.scope.hand:
-        indices = {bar.bar_index for bar in recording.attempts()}
-        onsets = {
-            (n.onset, n.pitch)
-            for n in recording.grading.notes
-            if n.bar_index in indices and recording.scope.hand in (None, n.hand)
-        }
-        notes = tuple(
-            n for n in notes if any(abs(n.onset - onset) < 0.01 and n.pitch == pitch for onset, pitch in onsets)
-        )
-        label = recording.label
-    if not notes:
-        raise CannotAnswer(f"I hear no notes in {label}.")
+    """A recording's length, number of notes, range, highest, lowest or nth note, or pedalling. It needs no score."""
+    notes = notes_heard(recording)
+    label = recording.label if recording.scope.bars or recording.scope.hand else "the recording"
     evidence = (Evidence(str(recording.paths[0]), None, None),)
     if fact == "length":
-        seconds = max(note.offset for note in notes) - notes[0].onset
+        seconds = seconds_of(notes)
         text = f"The playing in {label} lasts {seconds:.1f} seconds" + f" ({seconds / 60:.1f} minutes)" * (seconds > 60)
-        return Answer(f"{text}.", round(seconds / 60, 1) if in_minutes else round(seconds), evidence, nearest=True)
+        minutes = round(seconds / 60, None if whole else 1)
+        return Answer(f"{text}.", minutes if in_minutes else round(seconds), evidence, nearest=True)
     if fact == "count":
         return Answer(f"I hear {counted(len(notes), 'note')} in {label}.", len(notes), evidence, nearest=True)
     if fact == "pedal":
@@ -78,27 +77,48 @@ def heard(
             if pedals
             else "I find no pedalling, though not every recording shows it."
         )
-        return Answer(text, bool(pedals), evidence)
-    if fact == "note":
-        note = notes[-1 if (position or 1) < 0 else min(position or 1, len(notes)) - 1]
-    else:
-        note = (max if fact == "highest" else min)(notes, key=lambda note: note.pitch)
-    names = _spellings(note.pitch)
-    which = (
-        fact
-        if fact != "note"
-        else "last"
-        if (position or 1) < 0
-        else "first"
-        if (position or 1) == 1
-        else f"number {position}"
-    )
-    return Answer(
-        f"The {which} note in {label} is {' or '.join(map(str, names))}, at {note.onset:.1f} s.",
-        names[0],
-        evidence,
-        names[1:],
-    )
+        return Answer(text, len(pedals) if count else bool(pedals), evidence)
+    low, high = (end(notes, key=lambda note: note.pitch) for end in (min, max))
+    if fact == "range":
+        ends = _spellings(low.pitch)[0], _spellings(high.pitch)[0]
+        return Answer(f"The notes in {label} run from {ends[0]} to {ends[1]}.", ends, evidence)
+    groups = struck_together(notes)
+    group = pick(groups, position or 1, "note", label) if fact == "note" else [high if fact == "highest" else low]
+    names = [_spellings(note.pitch) for note in group]
+    told = listed(" or ".join(map(str, spellings)) for spellings in names)
+    text = f"The {ordinal(position or 1) if fact == 'note' else fact} note{'s' * (len(group) > 1)} in {label}"
+    text += f" {'are' if len(group) > 1 else 'is'} {told}, at {group[0].onset:.1f} s."
+    values = [
+        frozenset(spellings[side] for spellings in names) if len(group) > 1 else names[0][side] for side in (0, -1)
+    ]
+    return Answer(text, values[0], evidence, (values[1],))
+
+
+def notes_heard(recording: Recording) -> tuple[PlayedNote, ...]:
+    """Those of the bars and the hand that were asked about. Without either, no score is needed."""
+    notes, scope = recording.performance.notes, recording.scope
+    if scope.bars or scope.hand:
+        indices = {bar.bar_index for bar in recording.attempts()}
+        graded = (n for n in recording.grading.notes if n.bar_index in indices and scope.hand in (None, n.hand))
+        onsets = {(n.onset, n.pitch) for n in graded}
+        notes = tuple(n for n in notes if any(abs(n.onset - at) < 0.01 and n.pitch == pitch for at, pitch in onsets))
+    if not notes:
+        raise CannotAnswer("I hear no notes there.")
+    return notes
+
+
+def seconds_of(notes: tuple[PlayedNote, ...]) -> float:
+    return max(note.offset for note in notes) - notes[0].onset
+
+
+def struck_together(notes: tuple[PlayedNote, ...]) -> list[list[PlayedNote]]:
+    """The chords and single notes, each from the bottom."""
+    groups: list[list[PlayedNote]] = []
+    for note in notes:
+        if not groups or note.onset - groups[-1][-1].onset > _TOGETHER:
+            groups.append([])
+        groups[-1].append(note)
+    return [sorted(group, key=lambda note: note.pitch) for group in groups]
 
 
 def _spellings(midi: int) -> tuple[Pitch, ...]:
@@ -133,13 +153,17 @@ def pauses(
 
 
 def _side(question: Question) -> str | None:
-    softer, louder = question.says(r"soft\w*|quiet\w*|weak\w*"), question.says(r"loud\w*|strong\w*|drown\w*")
+    softer = question.says(r"soft\w*|quiet\w*|weak\w*|light\w*|gentl\w+|dim\w*|decresc\w*|drowned|covered|fad\w+|die")
+    louder = question.says(rf"loud\w*|strong\w*|cresc\w*|buil[dt]\w*|{_STANDS_OUT}")
     return None if softer == louder else "softer" if softer else "louder"
 
 
 def _hands(question: Question) -> str | None:
-    named = [hand for hand in question.values("hand") if hand]
-    return named[0] if len(set(named)) == 2 else "either" if question.says(r"which hand|balance\w*|hands") else None
+    """The hand that is named first, where it is held against the other. The tune counts as the right hand's."""
+    found = re.search(r"(?i)\b(?:(left|lh|bass|accompaniment)|right|rh|melody|tune)\b", question.text)
+    if found and (len(set(question.values("hand"))) == 2 or question.says(rf"{_STANDS_OUT}|drowned|covered|too|than")):
+        return None if len(question.values("bars")) == 2 else "left" if found[1] else "right"
+    return "either" if question.says(r"which hand|balance\w*|hands") else None
 
 
 @tool(
@@ -154,6 +178,8 @@ def played_loudness(
     hands: Annotated[str | None, Slot('To compare the hands: "left", "right" or "either".', _hands)] = None,
     locate: Annotated[bool, flag("Find the bar.", "where", "loudest", "softest")] = False,
     polar: Annotated[bool, Slot("", lambda q: q.is_polar and not q.says("or"))] = False,
+    of_repeat: Annotated[bool, Slot("A repeat against the first time.", lambda q: q.on_the_repeat)] = False,
+    grows: Annotated[bool, Slot("", lambda q: q.says(r"cresc\w*|dim\w*|decresc\w*|g[eo]t|grow|grew|fad\w+"))] = False,
 ) -> Answer:
     """How hard the keys are struck: hand against hand, bar against bar, or the end against the start."""
     every = [note for note in recording.grading.notes if note.bar is not None and note.status in ("matched", "wrong")]
@@ -174,7 +200,11 @@ def played_loudness(
             bars_label(range(r.first, r.last + 1)): [n for n in notes if r.first <= (n.bar or 0) <= r.last]
             for r in ranges
         }
-    elif len(notes) < len(every) / 2:
+    elif of_repeat:
+        again = [note for note in notes if (note.attempt or 1) > 1]
+        indices = {note.bar_index for note in again}
+        sides = {"the repeat": again, "the first time": [n for n in notes if n.attempt == 1 and n.bar_index in indices]}
+    elif len(notes) < len(every) / 2 and not grows:
         sides = {recording.label: notes, "the rest": [note for note in every if note not in notes]}
     else:
         sides = {"the end": notes[-len(notes) // 4 :], "the start": notes[: len(notes) // 4]}
@@ -190,4 +220,5 @@ def played_loudness(
         return Answer(text, word.startswith(side or "about"), evidence)
     way = "the same" if word.startswith("about") else word.split()[0]
     winner = first if sign * (one - other) > 0 else second
-    return Answer(text, winner if side else way, evidence, (way,) if side else (winner,))
+    hand = frozenset([winner.split()[1]]) if hands else None
+    return Answer(text, winner if side else way, evidence, (way,) if side else (winner,), sides=hand)

@@ -100,11 +100,14 @@ def mistakes(
     well: Annotated[bool, Slot("", asks_if_well)] = False,
     polar: Annotated[bool, Slot("", asks_if_any)] = False,
     first_of_two: Annotated[bool, Slot("", lambda q: q.is_polar and q.says("than") and not q.has("fewer"))] = False,
+    again: Annotated[bool, Slot("Only on the repeat.", lambda q: q.on_the_repeat)] = False,
 ) -> Answer:
     """Wrong, missed and extra notes, and slips of rhythm or touch, in the recording."""
     _, kinds, noun = KINDS[kind]
     attempts = recording.attempts()
     found = [finding for finding in recording.findings(*kinds) if finding.counts]
+    if again and any(bar.attempt > 1 for bar in attempts):
+        found = [finding for finding in found if finding.attempt > 1]
     if kind == "any" and any(finding.kind in NOTE_ERRORS for finding in found) and wanted:
         found, noun = [finding for finding in found if finding.kind in NOTE_ERRORS], KINDS["notes"][2]
     if note:
@@ -236,7 +239,12 @@ _VIEWS: dict[str, Callable[[Recording, Answer, list[Finding]], Answer]] = {
     "Which bar was my worst?",
     "What are my weakest bars?",
 )
-def take_summary(recording: Recording) -> Answer:
+def take_summary(
+    recording: Recording,
+    share: Annotated[
+        bool, Slot("", lambda q: q.has("percent") or q.says("share|how accura\\w+|accuracy|how much") or "%" in q.text)
+    ] = False,
+) -> Answer:
     """How the recording went, and the bars most worth practising."""
     attempts = recording.attempts()
     numbers = {bar.bar for bar in attempts}
@@ -245,6 +253,8 @@ def take_summary(recording: Recording) -> Answer:
     written = matched + sum(bar.missing + bar.wrong for bar in attempts)
     percent = round(100 * matched / (written or 1))
     text = f"In {recording.label}, {matched} of {written} notes are right ({percent}%)."
+    if share:
+        return Answer(text, percent, recording.evidence(bar.bar_index for bar in attempts[:8]), nearest=True)
     if recording.passage.all_bars:
         text += "".join(f" {sentence(f'{heading}: {line}')}" for heading, line in overview(recording.grading))
     text += (

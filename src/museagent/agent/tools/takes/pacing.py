@@ -98,24 +98,29 @@ def played_tempo(
     off: Annotated[bool, Slot("", lambda q: q.has("wrong", "different") or q.says(r"deviat\w+|off"))] = False,
     ends: Annotated[list[int] | None, Slot("1 for the start, -1 the end.", _ends, frozenset({"edge"}))] = None,
     unit: Annotated[float | None, Slot("The beat, in quarter notes.", _unit, frozenset({"value"}))] = None,
+    of_repeat: Annotated[bool, Slot("A repeat against the first time.", lambda q: q.on_the_repeat)] = False,
 ) -> Answer:
     """The tempo of the recording, beside the marked tempo, a reference recording or the rest of the take."""
     grading = grading_for(recording, against == "the reference")
     attempts = recording.attempts(grading)
-    sides = _two_stretches(recording, attempts, ends)
+    again = [bar for bar in attempts if bar.attempt > 1] if of_repeat else []
+    ends = None if again else ends
+    sides = (
+        [again, [bar for bar in attempts if bar.attempt == 1]] if again else _two_stretches(recording, attempts, ends)
+    )
     label = recording.label
     target: float | None
     if sides or ends:
         attempts = sides[0] if sides else _at_end(attempts, (ends or [1])[0])
         label = bars_label(bar.bar for bar in attempts)
     if sides:
-        target, source = _tempo(sides[1]), bars_label(bar.bar for bar in sides[1])
+        target, source = tempo_of(sides[1]), bars_label(bar.bar for bar in sides[1])
     elif against != "the rest" and (targets := [bar.target_tempo for bar in attempts if bar.target_tempo]):
         target, source = median(targets), grading.target_source or "the marking"
     else:
         target, source = (None if recording.passage.all_bars and not ends else grading.tempo), "the take as a whole"
     scale = grading.beat / (unit or grading.beat)
-    tempo, target = _tempo(attempts) * scale, target and target * scale
+    tempo, target = tempo_of(attempts) * scale, target and target * scale
     text = f"in {label} the tempo is about {tempo:.0f} {length_name(Fraction(unit or grading.beat))} notes a minute"
     change = tempo / target - 1 if target else 0.0
     least = SAME_TEMPO if sides else OFF_TEMPO
@@ -203,10 +208,10 @@ def tempo_drift(
     ranking = {bar.bar: sign * (bar.tempo or 0) for bar in asked}
     if extreme and pace:
         best = max(asked, key=lambda bar: ranking[bar.bar])
-        text = f"The {pace[:-1]}st is bar {best.bar}, at {best.tempo:.0f} against your usual {_tempo(every):.0f}."
+        text = f"The {pace[:-1]}st is bar {best.bar}, at {best.tempo:.0f} against your usual {tempo_of(every):.0f}."
         return Answer(text, best.bar, recording.evidence([best.bar_index]), by_bar=ranking)
     stretch, usual = _stretch(every, asked, sign if pace else 0)
-    change = _tempo(stretch) / usual - 1
+    change = tempo_of(stretch) / usual - 1
     evidence = recording.evidence(bar.bar_index for bar in stretch)
     if abs(change) < DRIFT or (pace and sign * change < 0):
         text = f"The tempo stays near {usual:.0f} beats a minute: no stretch is much {pace or 'slower or faster'}."
@@ -214,7 +219,7 @@ def tempo_drift(
             text, False if polar else (), evidence, ("stays steady", "the same"), by_bar=ranking if pace else None
         )
     way, numbers = "slows down" if change < 0 else "speeds up", [bar.bar for bar in stretch]
-    text = f"It {way} in {bars_label(numbers)}, from about {usual:.0f} beats a minute to {_tempo(stretch):.0f}"
+    text = f"It {way} in {bars_label(numbers)}, from about {usual:.0f} beats a minute to {tempo_of(stretch):.0f}"
     text += f" ({abs(change):.0%} {'slower' if change < 0 else 'faster'})" + ", as marked" * all(
         b.free_tempo for b in stretch
     )
@@ -242,11 +247,11 @@ def _stretch(every: list[BarGrade], asked: list[BarGrade], sign: int) -> tuple[l
 
     runs = [(a, b + 1) for a in places for b in places if a <= b < a + min(MAX_STRETCH, len(every) - 1)]
     if not runs:
-        return asked, _tempo(every)
+        return asked, tempo_of(every)
     first, end = max(runs, key=standing)
     if first == 0 and len(asked) == len(every) and sign:  # a fast start is no speeding up
-        return every[:1], _tempo(every[:1])
-    return every[first:end], _tempo(every[:first] or every[end:])
+        return every[:1], tempo_of(every[:1])
+    return every[first:end], tempo_of(every[:first] or every[end:])
 
 
 def grading_for(recording: Recording, against_reference: bool) -> Grading:
@@ -255,7 +260,7 @@ def grading_for(recording: Recording, against_reference: bool) -> Grading:
     return recording.grading
 
 
-def _tempo(attempts: list[BarGrade]) -> float:
+def tempo_of(attempts: list[BarGrade]) -> float:
     if not (tempos := [bar.tempo for bar in attempts if bar.tempo]):
         raise CannotAnswer("There are too few notes there to measure a tempo.")
     return median(tempos)
