@@ -1,10 +1,11 @@
-"""Second opinions, from masks drawn by hand."""
+"""Second opinions, from masks and ink drawn for the purpose."""
 
 import cv2
 import numpy as np
 import pytest
 
 from museagent.sheet.detect import REGION_CELL, Detection, Symbol
+from museagent.sheet.looks import pool_looks
 from museagent.sheet.parts import arc_between, take_second_opinions
 from museagent.vocabulary import ATTRIBUTES, KINDS, REGIONS
 
@@ -57,3 +58,47 @@ def test_a_curve_joins_two_heads_only_if_it_runs_all_the_way():
     first = symbol("head", 6, 8)
     assert arc_between(detection, first, symbol("head", 14, 8)) > 0.9
     assert arc_between(detection, first, symbol("head", 26, 8)) < 0.2
+
+
+def lean(head, attribute, **odds):
+    values = [str(value) for value in ATTRIBUTES[attribute]]
+    head.odds(attribute)[:] = 0
+    for value, probability in odds.items():
+        head.odds(attribute)[values.index(value)] = probability
+
+
+@pytest.mark.parametrize("beams", [1, 2, 3])
+def test_beams_are_counted_at_the_far_end_of_a_long_stem(beams):
+    head = symbol("head", 12, 16)
+    lean(head, "value_up", **{"0.5": 0.5, "0.25": 0.4, "0.125": 0.1})
+    lean(head, "beam_up", begin=1)
+    ink = cv2.rectangle(BLANK.copy(), (125, 50), (126, 160), 255, -1)
+    for top in range(50, 50 + 8 * beams, 8):
+        ink[top : top + 5, 125:160] = 255
+    take_second_opinions(page(head), ink)
+    assert head.best("value_up") == 2**-beams
+
+
+@pytest.mark.parametrize(("ledger_line", "position"), [(True, 8), (False, 7)])
+def test_a_ledger_line_beside_a_head_puts_it_on_a_line(ledger_line, position):
+    head = symbol("head", 12, 8)
+    lean(head, "position", **{str(position): 0.3, str(15 - position): 0.7})
+    take_second_opinions(page(head), cv2.line(BLANK.copy(), (109, 80), (131, 80), 255 * ledger_line, 2))
+    assert head.best("position") == position
+
+
+@pytest.mark.parametrize(("bottom", "believed"), [(100, True), (115, False)])
+def test_a_faint_barline_is_believed_if_its_stroke_spans_just_the_staff(bottom, believed):
+    line = symbol("single", 12, 8)
+    line.confidence = 0.2
+    take_second_opinions(page(line), cv2.line(BLANK.copy(), (120, 60), (120, bottom), 255, 2))
+    assert (line.confidence > 0.5) == believed
+
+
+def test_looks_that_agree_outvote_one_that_saw_something_else():
+    looks = [page(symbol("head", 12 + shift, 8)) for shift in (0, 0.2, -0.1)]
+    looks[0].symbols.append(symbol("head", 20, 8))
+    lean(looks[0].symbols[0], "accidental", **{"1": 1})
+    agreed, stray = pool_looks(looks).symbols
+    assert (agreed.x, agreed.confidence, agreed.best("accidental")) == (12, pytest.approx(1), None)
+    assert stray.confidence == pytest.approx(1 / 3)

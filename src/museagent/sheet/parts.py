@@ -2,19 +2,16 @@
 
 import cv2
 import numpy as np
-from scipy.ndimage import map_coordinates
 
+from museagent.sheet.beams import weigh_beams
 from museagent.sheet.detect import REGION_CELL, Detection, Symbol
-from museagent.vocabulary import ATTRIBUTES, GROUP_OF, RELATIONS, STAFF_SPACE_PX, VALUES
+from museagent.sheet.sampling import sample, stem_tip
+from museagent.sheet.strokes import weigh_heads, weigh_signs
+from museagent.vocabulary import ATTRIBUTES, GROUP_OF, RELATIONS
 
 _ALTERS = {"sharp": 1, "flat": -1, "natural": 0}
 _UNDER_A_BEAM = ("successive", "beamed")
-_PIXEL = 1 / STAFF_SPACE_PX
 _ALONG = np.linspace(0.12, 0.88, 9)
-
-
-def sample(image: np.ndarray, xs: np.ndarray, ys: np.ndarray, cell: float = REGION_CELL) -> np.ndarray:
-    return map_coordinates(image, np.array(np.broadcast_arrays(ys, xs)) / cell - 0.5, order=1)
 
 
 def _spots(mask: np.ndarray) -> list[tuple[float, float, float]]:
@@ -30,30 +27,13 @@ def _spots(mask: np.ndarray) -> list[tuple[float, float, float]]:
 def take_second_opinions(detection: Detection, ink: np.ndarray) -> None:
     """Changes the symbols' odds in place."""
     if heads := [s for s in detection.symbols if s.kind == "head" and s.confidence > 0.45]:
-        _weigh_ledger_lines(heads, ink)
         _weigh_accidentals(detection, heads)
-        _weigh_double_sharps(heads, ink)
         _weigh_dots(detection, heads)
         _weigh_stems(detection, heads, ink)
-        _weigh_whole_notes(heads, ink)
+        weigh_beams(heads, ink)
+        weigh_heads(heads, ink)
     _weigh_repeats(detection)
-    for sign in (s for s in detection.symbols if s.kind in ("time_common", "time_cut")):
-        sign.kind = "time_cut" if _is_struck_through(sign, ink) else "time_common"
-
-
-def _weigh_ledger_lines(heads: list[Symbol], ink: np.ndarray) -> None:
-    """Old plates space ledger lines by eye, but a line through a head always stands out beside it."""
-    positions = np.array(ATTRIBUTES["position"])
-    xs, ys = np.array([(s.x, s.y) for s in heads]).T[..., None, None]
-    sides = sample(ink, xs + np.array([[-0.82], [0.82]]), ys + np.linspace(-0.2, 0.2, 5), _PIXEL).max(2)
-    for head, inked in zip(heads, sides, strict=True):
-        if abs(head.best("position")) > 4 and head.has("size") < 0.5:
-            odds = head.odds("position")
-            if inked.max() < 80:
-                odds[positions % 2 == 0] *= 0.02
-            elif inked.min() > 150:
-                odds[positions % 2 == 1] *= 0.2
-            odds /= odds.sum()
+    weigh_signs(detection.symbols, ink)
 
 
 def _weigh_accidentals(detection: Detection, heads: list[Symbol]) -> None:
@@ -72,25 +52,6 @@ def _weigh_accidentals(detection: Detection, heads: list[Symbol]) -> None:
                     gain = 0.65 * strength**2 * odds[0]
                     odds[0] -= gain
                     odds[index] += gain
-
-
-def _weigh_double_sharps(heads: list[Symbol], ink: np.ndarray) -> None:
-    """A fingering beside a head looks much like one, but only a double sharp is a cross with four notches."""
-    index = ATTRIBUTES["accidental"].index(2)
-    for head in (head for head in heads if head.odds("accidental")[index] > 0.005):
-        odds = head.odds("accidental")
-        odds[index] *= np.interp(_crossness(head, ink), (20, 70, 120), (0.1, 1, 100))
-        odds /= odds.sum()
-
-
-def _crossness(head: Symbol, ink: np.ndarray) -> float:
-    """Of the best place before the head: how much darker its arms are than its notches, less its lopsidedness."""
-    xs, ys = (axis.reshape(-1, 1, 1) for axis in np.meshgrid(np.linspace(-3.6, -1.1, 51), (-0.1, 0, 0.1)))
-    grid = np.array([-0.55, -0.4, -0.33, -0.15, 0, 0.15, 0.33, 0.4, 0.55])
-    patches = sample(ink, head.x + xs + grid[1:-1], head.y + ys + grid[:, None], _PIXEL).astype(float)
-    arms = patches[:, (2, 2, 4, 6, 6), (1, 5, 3, 1, 5)].min(1)
-    notches = np.minimum(patches[:, 4, (0, 6)].max(1), patches[:, (1, 7), 3].max(1))  # staff lines fill one pair
-    return float((arms - notches - 2.5 * abs(patches - patches[..., ::-1]).mean((1, 2))).max())
 
 
 def _weigh_dots(detection: Detection, heads: list[Symbol]) -> None:
@@ -132,7 +93,7 @@ def _weigh_stems(detection: Detection, heads: list[Symbol], ink: np.ndarray) -> 
         for index in np.flatnonzero(beamed < 0.5):
             head = heads[index]
             x = head.x - 0.6 * side
-            tip = _stem_tip(ink, x, head.y, side)
+            tip = stem_tip(ink, x, head.y, side)
             aside, along = ((places - (x, head.y)) * (1, side)).T
             passed = (abs(aside) < 1) & (along > 0.25) & (along < abs(tip - head.y) + 0.5)
             if abs(tip - head.y) < 2.2 or passed.any():
@@ -147,29 +108,6 @@ def _weigh_stems(detection: Detection, heads: list[Symbol], ink: np.ndarray) -> 
                     (0, 0, 1, 0) if ends.max(1).min() > 0.7 else (0, toward > 0, 0, toward < 0)
                 )
                 head.relations[mate] = mate.relations[head] = [0.9 * (name in _UNDER_A_BEAM) for name in RELATIONS]
-
-
-def _weigh_whole_notes(heads: list[Symbol], ink: np.ndarray) -> None:
-    """Old plates use one punch for half and whole notes, so only the lack of a stem tells them apart."""
-    for head in heads:
-        way = max(("up", "down"), key=lambda way: head.has(f"value_{way}"))
-        stems = (_stem_tip(ink, head.x + dx, head.y, side) for dx in (-0.6, 0.6) for side in (-1, 1))
-        if head.best(f"value_{way}") == 2 and all(abs(tip - head.y) < 1.3 for tip in stems):
-            odds = head.odds(f"value_{way}")
-            odds[:] = 0.4 * odds + 0.6 * (np.array(VALUES) == 4)
-
-
-def _is_struck_through(sign: Symbol, ink: np.ndarray) -> bool:
-    """Old plates give the C of common time a straight back, but only cut time's stroke stands out at both ends."""
-    xs, ys = sign.x + np.linspace(-0.6, 0.6, 13), sign.y + np.array([[-1.3], [1.3]])
-    return bool(sample(ink, xs, ys, _PIXEL).max(1).min() > 70)
-
-
-def _stem_tip(ink: np.ndarray, x: float, y: float, side: int) -> float:
-    column, row = round(x * STAFF_SPACE_PX), round(y * STAFF_SPACE_PX)
-    strip = ink[row + 4 * side :: side, max(column - 3, 0) : column + 3][:250]
-    bare = np.flatnonzero(strip.max(1, initial=0) < 70)
-    return y + side * (4 + (bare[0] if len(bare) else 0)) / STAFF_SPACE_PX
 
 
 def arc_between(detection: Detection, first: Symbol, second: Symbol) -> float:

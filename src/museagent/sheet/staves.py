@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from museagent.sheet.detect import REGION_CELL, Detection, Symbol
-from museagent.sheet.parts import sample
+from museagent.sheet.sampling import sample
 from museagent.vocabulary import GROUP_OF, MAX_POSITION
 
 _SHORTEST = 9.0

@@ -1,0 +1,21 @@
+"""Looks up ink and masks at places given in staff spaces."""
+
+import numpy as np
+from scipy.ndimage import map_coordinates
+
+from museagent.sheet.detect import REGION_CELL
+from museagent.vocabulary import STAFF_SPACE_PX
+
+PIXEL = 1 / STAFF_SPACE_PX
+
+
+def sample(image: np.ndarray, xs: np.ndarray, ys: np.ndarray, cell: float = REGION_CELL) -> np.ndarray:
+    return map_coordinates(image, np.array(np.broadcast_arrays(ys, xs)) / cell - 0.5, order=1)
+
+
+def stem_tip(ink: np.ndarray, x: float, y: float, side: int) -> float:
+    """Where the ink ends, going up (-1) or down (1) from beside a head."""
+    column, row = round(x * STAFF_SPACE_PX), round(y * STAFF_SPACE_PX)
+    strip = ink[row + 4 * side :: side, max(column - 3, 0) : column + 3][:250]
+    bare = np.flatnonzero(strip.max(1, initial=0) < 70)
+    return y + side * (4 + (bare[0] if len(bare) else 0)) / STAFF_SPACE_PX
