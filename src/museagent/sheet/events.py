@@ -112,7 +112,7 @@ def _event(members: list[Located], way: str, shared: bool, place_of: Callable[[S
     values = [(_VALUES[i], int(dots), 0.75 * float(costs[i, dots])) for i, dots in np.argwhere(costs < _DEAREST_VALUE)]
     values = sorted(values, key=lambda option: option[2])[:3]
     sizes = np.array([1.0, 0, 0, 0]) if rest else _pooled(members, "size")
-    grace = float(sizes[1:3].sum())
+    grace = float(sizes[1:3].sum()) * (0.1 if values[0][0] >= 2 and sizes[0] > 0.5 else 1)  # hollow heads look light
     present = 1 - prod(1 - item.symbol.confidence for item in members)
     if shared:
         present *= max(item.symbol.has(f"value_{way}") for item in members)

@@ -5,8 +5,8 @@ import numpy as np
 
 from museagent.sheet.beams import weigh_beams
 from museagent.sheet.detect import REGION_CELL, Detection, Symbol
-from museagent.sheet.sampling import sample, stem_tip
-from museagent.sheet.strokes import weigh_heads, weigh_signs
+from museagent.sheet.sampling import PIXEL, sample, stem_tip
+from museagent.sheet.strokes import believe_hollow_heads, weigh_heads, weigh_signs
 from museagent.vocabulary import ATTRIBUTES, GROUP_OF, RELATIONS
 
 _ALTERS = {"sharp": 1, "flat": -1, "natural": 0}
@@ -26,9 +26,10 @@ def _spots(mask: np.ndarray) -> list[tuple[float, float, float]]:
 
 def take_second_opinions(detection: Detection, ink: np.ndarray) -> None:
     """Changes the symbols' odds in place."""
+    believe_hollow_heads(detection.symbols, ink)
     if heads := [s for s in detection.symbols if s.kind == "head" and s.confidence > 0.45]:
         _weigh_accidentals(detection, heads)
-        _weigh_dots(detection, heads)
+        _weigh_dots(detection, heads, ink)
         _weigh_stems(detection, heads, ink)
         weigh_beams(heads, ink)
         weigh_heads(heads, ink)
@@ -54,11 +55,12 @@ def _weigh_accidentals(detection: Detection, heads: list[Symbol]) -> None:
                     odds[index] += gain
 
 
-def _weigh_dots(detection: Detection, heads: list[Symbol]) -> None:
+def _weigh_dots(detection: Detection, heads: list[Symbol], ink: np.ndarray) -> None:
     """A dot just after a head, on its level or the space beside it, makes a dotted value likelier."""
     places = np.array([(s.x, s.y) for s in heads])
     for x, y, strength in _spots(detection.regions["dot"]):
-        double = sample(detection.regions["dot"], x + np.array([-0.55, 0.55]), np.array(y)).min() > 0.5
+        across = sample(ink, x + np.linspace(-0.6, 0.6, 13), y + np.array([[-0.1], [0], [0.1]]), PIXEL).max(0)
+        double = min(across[:4].max(), across[-4:].max()) - across[4:-4].min() > 120
         x -= 0.3 * double
         behind, level = ((x, y) - places).T
         costs = np.where((behind > 0.7) & (behind < 2.4) & (abs(level) < 0.75), behind + abs(level + 0.15), np.inf)

@@ -10,7 +10,7 @@ PIXEL = 1 / STAFF_SPACE_PX
 
 
 def sample(image: np.ndarray, xs: np.ndarray, ys: np.ndarray, cell: float = REGION_CELL) -> np.ndarray:
-    return map_coordinates(image, np.array(np.broadcast_arrays(ys, xs)) / cell - 0.5, order=1)
+    return map_coordinates(image, np.array(np.broadcast_arrays(ys, xs)) / cell - 0.5, np.float32, order=1)
 
 
 def stem_tip(ink: np.ndarray, x: float, y: float, side: int) -> float:

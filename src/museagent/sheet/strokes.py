@@ -13,6 +13,17 @@ def weigh_heads(heads: list[Symbol], ink: np.ndarray) -> None:
     _weigh_whole_notes(heads, ink)
 
 
+def believe_hollow_heads(symbols: list[Symbol], ink: np.ndarray) -> None:
+    """One that touches another head raises a weak peak, but little else is a ring of that size."""
+    turn = np.linspace(0, 2 * np.pi, 12, endpoint=False)[:, None]
+    for head in (s for s in symbols if s.kind == "head" and s.confidence < 0.8):
+        if max(head.odds(f"value_{way}")[np.array(VALUES) >= 2].sum() for way in ("up", "down")) > 0.5:
+            reach = np.linspace(0, 1, 9)
+            rays = sample(ink, head.x + 0.8 * reach * np.cos(turn), head.y + 0.55 * reach * np.sin(turn), PIXEL)
+            if rays[:, 3:].max(1).min() > 170 and rays[:, :5].min() < 90:
+                head.confidence = 0.8
+
+
 def weigh_signs(symbols: list[Symbol], ink: np.ndarray) -> None:
     for sign in symbols:
         if sign.kind in ("time_common", "time_cut"):
@@ -49,7 +60,7 @@ def _crossness(head: Symbol, ink: np.ndarray) -> float:
     """Of the best place before the head: how much darker its arms are than its notches, less its lopsidedness."""
     xs, ys = (axis.reshape(-1, 1, 1) for axis in np.meshgrid(np.linspace(-3.6, -1.1, 51), (-0.1, 0, 0.1)))
     grid = np.array([-0.55, -0.4, -0.33, -0.15, 0, 0.15, 0.33, 0.4, 0.55])
-    patches = sample(ink, head.x + xs + grid[1:-1], head.y + ys + grid[:, None], PIXEL).astype(float)
+    patches = sample(ink, head.x + xs + grid[1:-1], head.y + ys + grid[:, None], PIXEL)
     arms = patches[:, (2, 2, 4, 6, 6), (1, 5, 3, 1, 5)].min(1)
     notches = np.minimum(patches[:, 4, (0, 6)].max(1), patches[:, (1, 7), 3].max(1))  # staff lines fill one pair
     return float((arms - notches - 2.5 * abs(patches - patches[..., ::-1]).mean((1, 2))).max())
