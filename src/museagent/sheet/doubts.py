@@ -5,10 +5,11 @@ from itertools import combinations
 from math import exp, prod, sqrt
 
 from museagent.score import Chord
-from museagent.sheet.rhythm import PLAIN, TICKS
+from museagent.sheet.rhythm import PLAIN, TICKS, Step
 from museagent.sheet.timing import TimedBar
+from museagent.sheet.written import Event
 
-_DOUBTFUL = 0.47  # a bar with less confidence is marked
+_DOUBTFUL = 0.42  # a bar with less confidence is marked
 
 
 def length_of(bars: list[TimedBar], index: int) -> Fraction:
@@ -26,10 +27,11 @@ def judge(bars: list[TimedBar], index: int, chords: list[Chord]) -> tuple[float,
     length = Fraction(bar.rhythm.length, TICKS)
     counted = [event for event, step in zip(bar.events, bar.rhythm.steps, strict=True) if step.ticks]
     clarity = prod(min(head.place.confidence / 0.97, 1) for event in counted for head in event.heads)
-    clarity *= bar.written.clarity * (0.7 if _clashes(chords) else 1)
+    clarity *= bar.written.clarity * (0.5 if _clashes(chords) else 1) * (0.5 if _has_empty_staff(bar) else 1)
+    clarity *= sqrt(prod(map(_presence, bar.events, bar.rhythm.steps)))
     in_tuplets = sum(step.ratio != PLAIN for step in bar.rhythm.steps)
     usual = 0.05 * len(counted) + 0.3 * in_tuplets + 1.5 * _is_partial(bars, index)
-    ease = exp(-0.15 * max(bar.rhythm.cost - usual, 0))
+    ease = exp(-0.1 * max(bar.rhythm.cost - usual, 0))
     confidence = clarity * ease
     doubts = []
     if bar.meter and not bar.is_full and not _is_partial(bars, index):
@@ -41,6 +43,20 @@ def judge(bars: list[TimedBar], index: int, chords: list[Chord]) -> tuple[float,
     if not (counted or bar.silent or bar.written.multi_rest or bar.written.repeats_last):
         doubts.append("nothing could be read in it")
     return min(confidence, _DOUBTFUL if doubts else 1), tuple(doubts)
+
+
+def _presence(event: Event, step: Step) -> float:
+    """The probability that it is what it was taken for: a counted note, a grace note or nothing."""
+    cost = event.counted_cost if step.ticks else event.grace_cost if step.value else event.absent_cost
+    return exp(-max(cost - 0.03, 0))
+
+
+def _has_empty_staff(bar: TimedBar) -> bool:
+    """A staff with nothing to play has a rest, unless the other staff has both hands."""
+    events = [event for event in bar.written.events if event.absent_cost > 0.7]
+    used = {event.staff for event in events} | {head.staff for event in events for head in event.heads}
+    one_voice = not any(odds > 0.5 for event in events for odds in event.together.values())
+    return one_voice and bool(events) and not (used | bar.written.repeats_last).issuperset(bar.line.staves)
 
 
 def _clashes(chords: list[Chord]) -> bool:
