@@ -10,7 +10,8 @@ from museagent.sheet.written import Caption
 
 _CATALOGUE = re.compile(r"[\s,.]*\(?\b([o0]p(us)?|n[or°º]|bwv|kv?|hob|woo)\b\W{0,2}\d.*|№.*|\(?\d{4}.*", re.IGNORECASE)
 _NOT_A_NAME = re.compile(
-    r"\b(edit|revis|finger|arr|transcr|words|poem|poésie|text|gedicht|werke|works|serie|dedi|gewidmet|à|for|für|pour)",
+    r"\b(edit|revis|finger|arr|transcr|words|poem|poésie|text|gedicht|werke|works|serie|dedi|gewidmet|à|for|für|pour)"
+    r"|\b(band|heft|vol|volume|cahier|livre|libro|book|part|en|im|in)\b",
     re.IGNORECASE,
 )
 _CREDIT = re.compile(r"^(music |musique |musik |composed )?(by|von|de|par|di)\b\s*", re.IGNORECASE)

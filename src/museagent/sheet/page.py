@@ -34,7 +34,8 @@ def read_page(grey: np.ndarray, *, page: int, file: int = 0) -> list[WrittenSyst
 def _see(prepared: PreparedPage) -> tuple[Detection, list[Staff]]:
     detection = look_at(prepared.ink)
     take_second_opinions(detection, prepared.ink)
-    return detection, find_staves(detection)
+    staves = find_staves(detection)
+    return detection, staves if any(staff.is_ruled(prepared.ink) for staff in staves) else []
 
 
 def _with_clef(staves: list[Staff]) -> int:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from museagent.sheet.detect import REGION_CELL, Detection, Symbol
-from museagent.sheet.sampling import sample
+from museagent.sheet.sampling import PIXEL, sample
 from museagent.vocabulary import GROUP_OF, MAX_POSITION
 
 _SHORTEST = 9.0
@@ -38,6 +38,14 @@ class Staff:
 
     def y(self, x: float) -> float:
         return float(np.interp(x, self.xs, self.ys))
+
+    def is_ruled(self, ink: np.ndarray) -> bool:
+        """Whether its lines are there. The network can take a row of ornate letters for a staff."""
+        steps = np.arange(-2, 2.1, 0.5)[:, None, None]
+        ys = self.ys + steps * self.spaces + np.array([[-0.15], [0], [0.15]])
+        inked = sample(ink, self.xs, ys, PIXEL)
+        lines, gaps = inked[::2].max(1), inked[1::2].min(1)
+        return bool((np.sort(lines, 0)[1] > gaps.max(0) + 15).mean() > 0.15)
 
     def of_group(self, group: str) -> list[Symbol]:
         return [symbol for symbol in self.symbols if GROUP_OF[symbol.kind] == group]
