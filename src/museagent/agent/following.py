@@ -21,6 +21,7 @@ _ONWARD = re.compile(r"\b(?:the )?(?:(next|following)|previous) (?:note|chord)\b
 
 _OF_A_CHORD = r"inversion|position|numeral|function|root|quality|major|minor|figured|voic\w+|spell\w*"
 
+_QUALITIES = "major|minor|perfect|augmented|diminished"
 _IDLE_CUES = {"note", "key", "chord", "scale", "root", "equal", "sharp", "flat"}
 _AKIN = ({"note", "named"}, {"named", "kind"})
 _SHORT = 4  # words, below which a question leans on the last
@@ -116,11 +117,13 @@ def _computed_again(question: Question, focus: Focus) -> str | None:
     from museagent.agent.theory_tools.calculator.solving import solve
 
     rest = OPENING.sub("", question.text)
-    if not (rest != question.text or _PRONOUN.search(rest) or question.says("its")):
+    if not (rest != question.text or _PRONOUN.search(rest) or question.says("its|^(?:in|what if)")):
         return None
+    old = read(focus.question)
+    if text := _varied(rest, old.text):
+        return text if solve(text) else None
     if solve(rest) and not _PRONOUN.search(rest):
         return rest
-    old = read(focus.question)
     new = read(re.sub(r"(?i)\b(treble|bass|alto|tenor)\W*$", r"\1 clef", rest), context=focus.question)
     texts = []
     if new.mentions and not new.cues - old.cues - _IDLE_CUES:
@@ -130,6 +133,7 @@ def _computed_again(question: Question, focus: Focus) -> str | None:
             words = new.text[mention.start : mention.end]
             free = [m for m in old.mentions if (m.start, m.end) not in spans]
             rivals = [m for m in free if m.kind == mention.kind] or [m for m in free if {m.kind, mention.kind} in _AKIN]
+            rivals = rivals[::-1] if re.match(r" *(?:in|of|to|above|below|from) ", rest) else rivals
             if mention.kind == "note" and len(new.mentions) == 1:  # "and if I make the C natural?"
                 rivals = [m for m in rivals if m.value.tone.step == mention.value.tone.step] or rivals
             if rivals and (rivals[0].kind, mention.kind) == ("named", "kind"):
@@ -146,6 +150,20 @@ def _computed_again(question: Question, focus: Focus) -> str | None:
             _PRONOUN.sub(referent, own, count=1) if own != rest or _PRONOUN.search(rest) else f"{rest} of {referent}"
         )
     return next((text for text in texts if solve(text) or solve(text, polar=True)), None)
+
+
+def _varied(rest: str, earlier: str) -> str | None:
+    """The earlier question with another quality ("a minor one?"), direction, inversion or accidental."""
+    rest = rest.strip(" ?.,")
+    if found := re.fullmatch(rf"(?i)(?:an?|the) ({_QUALITIES})(?: one)?", rest):
+        return re.sub(rf"(?i)\b(?:{_QUALITIES})\b", found[1], earlier, count=1)
+    if re.fullmatch(r"(?i)(?:\w+ ){0,3}(?:descending|down)", rest) and re.search(r"(?i)scale|melodic", earlier):
+        return re.sub(r"(?i) ?\b(?:ascending|going up)|[?.]", "", earlier) + " descending?"
+    if re.fullmatch(r"(?i)in (?:\w+ inversion|root position)", rest):
+        return re.sub(r"(?i) in (?:\w+ inversion|root position)|[?.]", "", earlier) + f" chord {rest}?"
+    if found := re.search(r"\b([A-G]) (?:is|was|were) (sharp|flat|natural)$", rest):
+        return re.sub(rf"\b{found[1]}(?:[#b]|[- ](?:sharp|flat))?(?![\w#])", f"{found[1]} {found[2]}", earlier, count=1)
+    return None
 
 
 def _is_bare(question: Question) -> bool:

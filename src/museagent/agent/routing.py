@@ -9,7 +9,7 @@ is what the question word asks for is tried in any case, unless a word shows tha
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, reduce
 from itertools import pairwise
@@ -41,7 +41,7 @@ _QUALIFIER = re.compile(r"\b(\w{3,}(?:ed|ic|al|ant|ent)) (?:notes?|chords?|bars?
 _CLEAR = 0.8  # from here up, the tools that judge for themselves, and are slow to load, are not asked
 _OF_THE_LIBRARY = "identify|recogni[sz]e|library|(?:what|which) (?:piece|song|tune)"
 _WITHOUT_ITS_FILE = 0.75  # at most, for a tool that could only ask for a file
-_COMPUTED = "music_theory"
+_THEORY = ("music_theory", "look_up_term")  # no word outweighs a sum that is done, or a term that is asked for
 _SURE = 0.95
 _UNKNOWN_WEIGHT = 1.9  # also the most for a word that the examples have only once
 _SLOT_WEIGHT = 2.4
@@ -132,7 +132,8 @@ class Router:
         if not has_music or unclear or (elsewhere and not question.has("where")):
             ranked += self._self_judged(question, has_music, of_scores=False)
         telling = topics | {token for kind, token in tokens if kind == "subject"}
-        blended = (_blended(candidate, odds, telling, has_music) for candidate in ranked)
+        sure = _THEORY[: 1 + bool(question.values("quote") or question.has("mean"))]
+        blended = (_blended(candidate, odds, telling, has_music, sure) for candidate in ranked)
         return sorted(blended, key=lambda candidate: -candidate.score)
 
     def _subjects(self, question: Question, tokens: list[Token]) -> dict[str, float]:
@@ -229,7 +230,9 @@ def default_router() -> Router:
     return Router(remembered("router", source_version("agent"), tuple[Profile, ...], learn))
 
 
-def _blended(candidate: Candidate, odds: Mapping[str, float], telling: set[str], has_music: bool) -> Candidate:
+def _blended(
+    candidate: Candidate, odds: Mapping[str, float], telling: set[str], has_music: bool, sure: Sequence[str]
+) -> Candidate:
     """A tool that the model was not trained on goes by its examples alone, as theory does where there is no music."""
     profile, score = candidate.profile, candidate.score
     names = [name for name in (profile.name, *profile.covers) if name in odds]
@@ -238,7 +241,7 @@ def _blended(candidate: Candidate, odds: Mapping[str, float], telling: set[str],
         score = _BY_EXAMPLES * score + _BY_CHANCE * (chance**_TEMPER - _NO_CHANCE)
         score *= _OFF_SUBJECT ** sum(not speaks_for(w, profile.name) for w in telling & {*candidate.unexplained})
         score = min(score, _WITHOUT_ITS_FILE) if not has_music and profile.needs != "context" else score
-    computed = profile.name == _COMPUTED  # a sum that has been done is one, whatever words it came in
+    computed = profile.name in sure  # whatever words they came in
     return replace(candidate, score=score * (1 - _BY_DECLINE * odds[DECLINE] * (not computed)), chance=chance)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from museagent.agent.knowledge.base import Entry, named_in
+from museagent.agent.knowledge.base import Entry, all_entries, named_in
 from museagent.agent.knowledge.index import (
     Finding,
     all_ideas,
@@ -22,6 +22,8 @@ _ENOUGH = 0.48  # the fit from which an entry answers a question
 _ENOUGH_UNASKED = 0.58  # and if it neither names the entry nor asks for a term
 _RIVAL = 0.93  # an entry that fits nearly as well is quoted too
 _BARE = 2.6  # the weight of the words that a question may have beside its terms, and still just ask what they mean
+_QUOTED = r"(?<!\w)[\"'“‘]([^\"”]{1,40})[\"'”’](?!\w)"
+_ORIGIN = re.compile(r"(?i)\b(?:country|originate|where\b.*\bfrom)\b")
 _ASKS_OPINION = re.compile(
     r"\b(?:hardest|easiest|greatest|the best|favou?rite|more evenly|improve|practi[sc]e)\b", re.I
 )
@@ -41,9 +43,16 @@ def look_up(question: str) -> Finding | None:
     if _ASKS_OPINION.search(question):
         return None
     if rest == {"opposite"}:
-        opposed = [e for e in search(core(subjects[0])) if e.topic == subjects[0].topic] if subjects else []
+        opposed = [e for e in all_entries() if e.topic == subjects[0].topic] if subjects else []
         opposed = [e for e in opposed if contradictions(core(e), core(subjects[0]))]
+        opposed.sort(key=lambda entry: len(core(entry) ^ core(subjects[0])))
         return Finding(tuple(opposed[:1]), by_name=False) if opposed else None
+    if (
+        re.search(_QUOTED, question)
+        and subjects
+        and re.search(r"(?i)meaning|english|american|british|what(?:'s| is) (?:that|it)", question)
+    ):
+        return Finding(tuple(subjects[:4]))
     if (
         len(subjects) == 2
         and weight(rest - set(ideas("difference between different"))) < _BARE
@@ -56,9 +65,14 @@ def look_up(question: str) -> Finding | None:
         and not (asks_term and (rest or len(subjects) > 1))
         and not (counts and (rest or len(subjects) > 1))
     ):
+        subjects.sort(key=lambda entry: not set(ideas(entry.name)) <= set(ideas(question)))
         return Finding(tuple(subjects[:4]), by_name=not asks_term or "mean" in question)
     wanted = set(ideas(question))
     telling = [entry for entry, name in named_in(question) if is_telling(name)]
+    if telling and not asks_term:  # the term that a question names in full is its subject
+        longest = max(named_in(question), key=lambda each: (each[0] in telling, len(each[1])))
+        if len(longest[1]) > 1 and (covered(wanted, all_ideas(longest[0])) > 0.7 or " do to " in question):
+            return Finding((longest[0],))
     scored = {entry: _answers(question, wanted, entry, subjects) for entry in (*subjects, *search(wanted))}
     if telling and not asks_term:  # another entry must at least speak of what is named
         names = set(ideas(" ".join(word for entry, name in named_in(question) if entry in telling for word in name)))
@@ -70,7 +84,9 @@ def look_up(question: str) -> Finding | None:
         best = tuple(entry for entry in ranked[:2] if scored[entry] >= _RIVAL * scored[ranked[0]])
         return Finding(best, by_name=best[0] in telling)
     head = set(ideas(found[1] if (found := re.search(r"(?i)\b(?:what|which) (\w+)", question)) else ""))
-    if len(telling) == 1 and head and head <= all_ideas(telling[0]):  # "what meter has a waltz?"
+    if len(telling) == 1 and (
+        _ORIGIN.search(question) or (head and head <= all_ideas(telling[0]))
+    ):  # "what meter has a waltz?"
         return Finding((telling[0],))
     if (
         telling
@@ -97,6 +113,8 @@ def check(statement: str) -> tuple[Finding, bool | None] | None:
     """Whether the first entry named bears out the rest of a statement; None for a truth that it does not settle."""
     if not (subjects := _subjects(statement)):
         return None
+    if said := re.search(r"(?i)\bmeans? [\"“'](\w+)[\"”']\W*$", statement):
+        return Finding((subjects[0],)), said[1].lower() in re.findall(r"\w+", " ".join(subjects[0].meanings))
     named = named_in(statement)
     two_names = len(named) == 2 and named[0][1] != named[1][1] and named[0][0] == named[1][0]
     if two_names and _rest(statement, subjects) <= {"same", "thing"}:
@@ -120,14 +138,14 @@ def check(statement: str) -> tuple[Finding, bool | None] | None:
 
 def _is_denied(claim: set[str], entry: Entry) -> bool:
     """Whether the sentence that speaks of a claim says "not" or "never"."""
-    denials = [each for each in sentences(entry) if {"not", "never", "cannot"} & each and covered(claim, each) > 0.6]
+    denials = [each for each in sentences(entry) if {"not", "never", "cannot"} & each and covered(claim, each) > 0.5]
     return bool(denials) and not any(covered(claim, each) > 0.6 for each in sentences(entry) if each not in denials)
 
 
 def _subjects(question: str) -> list[Entry]:
     """The entries that a question is about: those with the most telling names, or else with any."""
     named = named_in(question)
-    quoted = re.findall(r"[\"'“‘]([^\"'”’]{1,40})[\"'”’]", question)
+    quoted = re.findall(_QUOTED, question)
     if exact := [entry for text in quoted for entry, _ in named_in(text)]:
         return list(dict.fromkeys(exact))
     named = [(entry, name) for entry, name in named if name[0] not in ("h", "answer") or len(named) == 1]

@@ -32,7 +32,7 @@ _LACKS_ITS_SCORE = re.compile(
 )
 _QUOTES_A_MARK = re.compile(r"\b(?:says|is marked|has the (?:word|marking))\b", re.I)
 _FRAGMENT = re.compile(
-    r"(?:put|transpose|rewrite)\b"
+    r"(?:.*, )?(?:put|transpose|rewrite|move|take|shift|raise|lower)\b"
     r"|(?:the )?(?:notes|chords|triads|sharps|flats) (?:in|on)\b(?!.*\b(?:is|are|include)\b)",
     re.I,
 )
@@ -49,13 +49,14 @@ def _wants_verdict(question: Question) -> bool:
     """Not so for "is it major or minor?", nor for "a song is raised by a tone; new key?"."""
     if len(question.choices) > 2 and question.truths.count(True) + question.truths.count(False) > 2:
         return False  # "Yes, until the barline" and "Yes, for the whole piece" differ in what follows
+    if _FRAGMENT.match(question.text) and not question.choices:
+        return False
     if question.choices or question.offers_alternatives:
         return question.is_polar and not question.offers_alternatives
     asks_which = question.says(r"(?<!true )(?<!yes )or(?! not| flats| sharps)|how many|and (?:which|what)")
     return (
         question.is_polar
         and not asks_which
-        and not _FRAGMENT.match(question.text)
         and (
             question.is_inverted
             or not question.text.endswith("?")
@@ -103,6 +104,8 @@ def _has_operands(question: Question, *, with_choices: bool = False) -> bool:
     reading = read(question.text)
     names = (reading.text[m.start : m.end] for m in reading.mentions if m.kind in ("named", "note"))
     kinds = [mention.kind for mention in reading.mentions]
+    if question.says(r"(?-i:[A-G][#b]?(?:maj7|m7|7|dim|sus\d?|m?/[A-G][#b]?))") and not question.has("mean"):
+        return not question.choices or with_choices  # a chord to be spelled
     if {"meter", "value"} <= set(kinds) or {"position", "clef"} <= set(kinds) or kinds.count("value") > 2:
         return not question.choices or with_choices  # a sum to be done
     particular = [name for name in names if name not in ("f", "A") and "middle" not in name.lower()]

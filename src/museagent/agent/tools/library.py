@@ -102,11 +102,11 @@ def _asks_for_alike(question: Question, has_music: bool) -> float:
 def _asks_to_search(question: Question, has_music: bool) -> float:
     if question.choices or question.abc or (has_music and question.values("subject")):
         return 0.0
-    if question.says(rf"{_LIBRARY}|{_OWN} (?:any|an?|some)\w*"):
+    if question.says(rf"(?:{_LIBRARY})(?! (?:record|entry|card|open|close|shut))|{_OWN} (?:any|an?|some)\w*"):
         return _CERTAIN
     other = r"(?<! this)(?<! the)" if has_music else r"(?<! this)"
     asked = question.says(rf"(?:{_SEEK})(?: me)?(?: an?| some| any| all)?(?: \w+){{0,2}}{other} (?:{_WORKS})")
-    which = question.says(r"(?:which|what) (?:pieces|songs|scores|works) (?!did|was|were|mean)\w+")
+    which = question.says(r"(?:which|what) (?:pieces|songs|scores|works) (?!did|was|were|mean|will)\w+")
     if asked or which:
         return _CERTAIN if not has_music or not question.points_at_music else 0.0
     return 0.58 if not has_music and question.says(r"^(?:please )?(?:find|search|look for)") else 0.0

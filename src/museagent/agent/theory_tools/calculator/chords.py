@@ -68,8 +68,8 @@ def chord_fact(givens: Givens, chord: ChordName, key: Tonality | None, *, by_not
         if givens.has("bass") and not givens.asks_for("note"):
             return chord_fact(givens, chord.inverted(place), key, by_notes=False)
         return fact(f"The {_MEMBERS[place]} is {chord.tones[place]}. {text[0].upper()}{text[1:]}.", chord.tones[place])
-    if givens.has("bass") and givens.says(
-        r"(?:what|which|name the) (?:is the |would be the )?(?:note|pitch|bass|lowest|bottom|is in)"
+    if (givens.has("bass") or (chord.bass and givens.says("left hand") and givens.has("missing"))) and givens.says(
+        r"(?:what|which|name the) (?:is the |would be the )?(?:note|pitch|bass|lowest|bottom|is in|goes)"
     ):
         return fact(
             f"{chord.lowest} is in the bass. {text[0].upper()}{text[1:]}.", chord.lowest, chord.member(chord.lowest)
@@ -169,7 +169,8 @@ def key_of_chord(givens: Givens) -> Fact:
     "What is the Roman numeral of an E minor chord in G major?",
 )
 def describe_chord(givens: Givens) -> Fact:
-    require(not givens.asks_for("key|scale|mode|clef|instrument") and not givens.says("key signature"))
+    require(not givens.asks_for("key|scale|mode|clef|instrument") or givens.says(r"keys (?:do|should|to|go|make)"))
+    require(not givens.says("key signature"))
     if givens.says(r"or\b"):
         givens.drop("kind", "major", "minor", "diminished", "augmented")
     chord, key, by_notes = given_chord(givens)

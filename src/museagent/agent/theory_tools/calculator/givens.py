@@ -121,6 +121,9 @@ class Givens:
             kind = self.take("kind")
             require(kind or self.says(r"key|scale|in [A-G]"))
             named = Named(note.tone, kind or "major")
+        require(
+            named.bass is None and not self.says(rf"(?-i:{named.tone.step}[#b]?m)\b(?!.*(?:key|scale|relative|sig))")
+        )
         self.drop("named", named)
         kind = named.kind
         for form in ("harmonic", "melodic"):

@@ -75,8 +75,10 @@ def describe(givens: Givens, subject: str, interval: Interval) -> Fact:
 @calculation("How many semitones are in a major fifth?")
 def impossible_interval(givens: Givens) -> Fact:
     name = givens.one("impossible")
-    givens.every("note")
+    notes = givens.every("note")
     givens.has("semitones", "invert")
+    if len(notes) == 2:
+        return describe(givens, f"there is no {name}: {notes[0]} up to {notes[1]}", notes[0].tone.up_to(notes[1].tone))
     rule = "Unisons, fourths, fifths and octaves are perfect; seconds, thirds, sixths and sevenths are major or minor."
     return fact(f"There is no {name}. {rule}", "none")
 
@@ -125,7 +127,7 @@ def interval_between(givens: Givens) -> Fact:
 def note_at_interval(givens: Givens) -> Fact:
     require(not givens.has("frequency", "chord") or givens.has("transpose"))
     notes, interval = givens.every("note"), given_interval(givens)
-    require(notes and (len(notes) == 1 or givens.has("transpose")))
+    require(notes and (len(notes) == 1 or givens.has("transpose") or givens.says(r"(?:put|take|raise|lower|play) ")))
     down = goes_down(givens) or givens.says(
         r"(?:upper|top|higher) note (?:of [\w ]+ )?is (?:an? )?[A-G]|is the (?:upper|top|higher) note|"
         r"(?:on|at the) top\b(?! of)"
@@ -135,7 +137,7 @@ def note_at_interval(givens: Givens) -> Fact:
     )
     if givens.says(r"(?:above|higher than|below|lower than) (?:what|which)"):
         down = not down
-    givens.has("raise", "transpose", "missing", "semitones", "resolve")
+    givens.has("raise", "transpose", "missing", "semitones", "resolve"), givens.drop("class", "compound")
     spelled = not givens.says(r"semitone|half[- ]?step|tritone")
     results = [moved(note, -interval if down else interval) for note in notes]
     size = article(interval) if spelled else counted(interval.semitones, "semitone")
@@ -149,6 +151,17 @@ def note_at_interval(givens: Givens) -> Fact:
         values = sorted([answer, *map(str, others)], key=lambda name: name.count("♯") + name.count("♭"))
         answer = values[0] + "".join(f" (or {other})" for other in values[1:])
     return fact(f"{size} {'below' if down else 'above'} {start} is {answer}.", *values, ordered=True)
+
+
+@calculation("Which note is a sixth above E in C major?")
+def note_in_key_at_interval(givens: Givens) -> Fact:
+    key = givens.key()
+    note, number = givens.one("note"), givens.one("ordinal")
+    givens.need("up", "down")
+    require(givens.says(r"an? \d+\w\w (?:above|below|up|down|higher|lower)") and note.tone in key.scale.tones)
+    down = goes_down(givens)
+    tone = key.degree((key.tonic.up_to(note.tone).steps + (number - 1) * (-1 if down else 1)) % 7 + 1)
+    return fact(f"In {key}, {article(number_name(number))} {'below' if down else 'above'} {note} is {tone}.", tone)
 
 
 @calculation("What does a major third become when inverted?", "What is the inversion of a sixth?")

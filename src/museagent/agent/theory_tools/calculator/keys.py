@@ -1,5 +1,7 @@
 """Calculations with keys and key signatures."""
 
+import re
+
 from museagent.agent.phrasing import listed, ordinal
 from museagent.agent.theory_tools.calculator.givens import Fact, Givens, Unfit, calculation, fact, key_of, require
 from museagent.theory.keys import MAX_SIGNATURE, MODE_FIFTHS, Tonality, signature_name, signature_tones
@@ -134,6 +136,30 @@ def next_on_the_circle(givens: Givens) -> Fact:
     other = key.shifted(-steps if back else steps)
     side = "counterclockwise" if back else "clockwise"
     return fact(f"Going {side} round the circle of fifths from {key}, that is {other}.", other, other.tonic)
+
+
+@calculation("Which key has one more flat than B flat major?")
+def key_with_more(givens: Givens) -> Fact:
+    found = re.search(
+        r"(?i)\b([1-7]) (?:(more|extra|fewer|less) (sharp|flat)|(sharp|flat)s? (more|fewer|less))", givens.text
+    )
+    require(found and givens.says("than"))
+    assert found
+    givens.every("number", "signature"), givens.has("missing", "smallest")
+    key = givens.key()
+    givens.drop("kind", key.mode)
+    sign = (1 if "sharp" in found[0].lower() else -1) * (1 if re.search("(?i)more|extra", found[0]) else -1)
+    other = key.shifted(sign * int(found[1]))
+    return fact(f"{key} has {signature_name(key.fifths)}, and {other} has {signature_name(other.fifths)}.", other)
+
+
+@calculation("Does D minor have any sharps?")
+def has_any(givens: Givens) -> Fact:
+    require(givens.says(r"(?:any|ha(?:s|ve)|got|there) (?:sharps|flats)\b") and not givens.says("how|what|which"))
+    givens.has("signature")
+    key = givens.key()
+    sides = [key.fifths > 0] * givens.has("sharp") + [key.fifths < 0] * givens.has("flat")
+    return fact(f"{key} has {signature_name(key.fifths)}.", any(sides or [key.fifths]))
 
 
 @calculation("What is the dominant key of B flat major?")

@@ -34,6 +34,7 @@ def describe_meter(givens: Givens) -> Fact:
     beats, unit, kind = beats_in_bar(meter), Fraction(4, meter.unit), meter_class(meter)
     text = f"{meter} is {kind}: {beats} {name_as_asked(givens, meter.beat)} beat{'s' * (beats > 1)} in a bar"
     text += f", each of three {value_name(unit, british=givens.says(BRITISH))}s" * meter.is_compound + "."
+    givens.take("number", before=r"\bin ", only=lambda number: number == beats)  # "counted in two"
     numbered = givens.take("number", before=r"the |number ")
     if givens.has("lower") or (numbered == meter.unit != meter.beats):
         return fact(

@@ -88,7 +88,7 @@ SIZE = (
     r"(?! scale)( and a half)?"
 )
 NUMBER = rf"(?i)(?<![\w/.])(?:{_AMOUNT}|(?:a |1 )?(?:half|quarter)(?= (?:of )?a beat| beat|\W*$))(?![\w/])"
-PAIR_OF = r" (?:\w+ )?(?:keys|notes|pitches|chords|degrees)\b"
+PAIR_OF = r" (?:\w+ )?(?:keys|notes|pitches|chords|degrees|lines|spaces)\b"
 STEP = r"(?:tone and a half|w\+h|wh\b|1\.5|a2|semitone|tone|whole|half|[WHTS])"
 STEP_PATTERN = rf"(?i:\b{STEP}(?:(?:[- ]steps?)?[-, ]+{STEP}){{4,}}(?:[- ]step)?\b)|\b(?:[WH]{{5,}}|[TS]{{5,}})\b"
 
@@ -102,7 +102,7 @@ VALUE = (
     rf"({'|'.join(name.replace(' ', '[- ]') for name in VALUES)})(s?)\b(?![- ](?:step|tone|cadence|dimin|a beat|of a))"
     r"((?:[- ]note)?[- ]triplets?)?((?:[- ]notes?)?[- ]rests?\b|[- ]notes?\b)?"
 )
-AFTER_A_BARE_VALUE = r"$|[.,?;]| (?:and|tied|plus|lasts?|equals?|is|in|then)\b"
+AFTER_A_BARE_VALUE = r"$|[.,?;]| (?:and|tied|plus|lasts?|equals?|is|in|then|so far)\b"
 METER = r"(?<![\d/])(\d{1,2}) ?/ ?(1|2|4|8|16|32)\b(?!/)"
 SPOKEN_METER = r"(?i)\b(\d{1,2})[- ](2|4|8|16)(?= (?:time|meter|metre)\b)"
 METER_CLASS = (

@@ -105,5 +105,10 @@ def progression_in_key(givens: Givens) -> Fact:
     symbols = ", ".join(chord.symbol for chord in chords)
     sevenths = ", ".join(diatonic_chord(key, key.tonic.up_to(c.root).number, seventh=True).symbol for c in chords)
     return fact(
-        f"In {key} they are {names}.", ", ".join(map(str, chords)), symbols, sevenths, any_of=not numerals, ordered=True
+        f"In {key} they are {names}: {symbols}.",
+        ", ".join(map(str, chords)),
+        symbols,
+        sevenths,
+        any_of=not numerals,
+        ordered=True,
     )

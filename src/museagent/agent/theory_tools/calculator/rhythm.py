@@ -229,14 +229,17 @@ def value_of_length(givens: Givens) -> Fact:
     scale = Fraction(1, 2) if givens.has("half") else 2 if givens.has("twice") else 1
     givens.has("double")
     if values:
-        require(givens.has("equal", "value", "half", "twice") or givens.says(r".*\+"))
+        require(givens.has("equal", "value", "half", "twice") or givens.says(r".*\+|dot add"))
+        require(len(values) > 1 or values[0].times != 1 or scale != 1 or givens.says(r"dot|worth|value"))
         givens.drop("number", 1), givens.has("beat")
         length, whole = total_length(values), _phrase(givens, values)
         if givens.says(r"dot (?:add|after|on)"):
             scale = Fraction(1, 2)
     elif givens.has("beat"):
         beats = givens.one("number")
-        require(not (meter and beats == 1) and givens.has("note", "rest", "value"))
+        require(
+            not (meter and (beats == 1 or givens.says(r"(?:the|a) beat\b"))) and givens.has("note", "rest", "value")
+        )
         length, whole = beats * (meter.beat if meter else 1), f"{mixed_number(beats)} beats of {meter or '4/4'}"
     else:
         require(meter and givens.has("bar") and givens.says(r"fills?|whole|entire|full|complete"))

@@ -65,7 +65,7 @@ def _is_article(found: Found, setting: Setting) -> bool:
         return False
     if found[0][0] == "A" and not setting.before(found, r"^|[.?!:] "):
         return False
-    if found[0] in "Aa" and re.match(rf"(?i: (?:{p.KIND}))", rest):  # what follows was an interval, not a key
+    if found[0] in "Aa" and re.match(rf"(?i: (?:compound|{p.KIND}))", rest):  # what follows was an interval, not a key
         return True
     if re.match(r" \w+ (?:scale|triad|chord) (?:with|that|which|whose)\b(?! \S+ in the bass)", rest):
         return True
@@ -88,6 +88,8 @@ def _interval(found: Found, setting: Setting) -> _Made:
     as_chord = setting.after(found, r"[- ]chords?") or (
         number in (7, 9) and setting.about_chords and not setting.says(r"interval|\b(?:above|below)\b|semitone")
     )
+    on_a_root = setting.after(found, r" (?:built )?on (?-i:[A-G])") and setting.says(r"\bnotes\b|spell")
+    as_chord = as_chord or (number == 7 and on_a_root)
     rooted = number == 7 and re.search(rf"(?<=.)\b{p.CAPITAL_NOTE} $|^[B-G]\S* $", setting.text[: found.start()])
     as_chord = as_chord and not setting.before(found, r"(?:with|and|plus|adds?|adding|has) an? ")
     if as_chord or rooted or setting.before(found, r"half[- ]|fully[- ]"):
@@ -117,14 +119,14 @@ def _named(found: Found, setting: Setting) -> _Made:
 
 def _symbol(found: Found, setting: Setting) -> _Made:
     suffix = found[2].replace("(", "").replace(")", "")
-    if suffix not in SUFFIXES or not (suffix or found[3]) or (found[0] == "Am" and setting.after(found, " I")):
+    if suffix not in SUFFIXES or not (suffix or found[3]) or (found[0] == "Am" and setting.after(found, r" I\b")):
         return None
     if found[0] in ("Do", "Go") and not setting.terse and setting.before(found, r"^|[.?!:] "):
         return None
     octaves = setting.says(r"\b[a-g][#b]?[0-48]\b|midi|freq|hz|octave|interval|clef|semitone|half step")
     if suffix in ("5", "6", "7") and not found[3] and (octaves or (suffix != "7" and not setting.says("chord"))):
         return None
-    if not suffix and not (setting.about_chords or setting.says("lead sheet|symbol|slash|mean")):
+    if not suffix and not (setting.about_chords or setting.says("lead sheet|symbol|slash|mean|bass|chart")):
         return None
     if found[0].islower() and len(found[0]) < 3:
         return None
@@ -153,6 +155,7 @@ def _value(found: Found, setting: Setting) -> _Made:
     sure = name in p.BRITISH_VALUES or dots or noun or early or late or (plural and name != "whole")
     stands_alone = setting.before(found, r"(?<!\d and )\ban? ") and setting.after(found, p.AFTER_A_BARE_VALUE)
     sure = sure or len(re.findall(r"\b(?:quarter|8th|16th|half|whole)s?\b(?![- ](?:step|tone))", setting.text)) > 2
+    sure = sure or setting.after(found, " tied to")
     if not sure and not (
         setting.says(r"(?:quarter|8th|16th|half|whole)[- ](?:note|rest)|dotted|beats|tied")
         and (setting.terse or stands_alone)
@@ -187,9 +190,11 @@ def _figures(found: Found, setting: Setting) -> _Made:
 def _numeral(found: Found, setting: Setting) -> _Made:
     if found[0] in "Ii":
         beside = setting.before(found, r"chord |numeral |[-,] ?|to |by |and |of ") or setting.after(
-            found, r" ?-|,| chord| triad| in | to "
+            found, r" ?-|,| chord| triad| in | to | (?-i:[IV]+|[iv]+)\b"
         )
-        if not (beside or setting.terse) or setting.after(found, r" (?:have|am|need|want|play|see|get|write)"):
+        if not (beside or setting.terse) or setting.after(
+            found, r" (?:have|am|need|want|play|see|get|got|write|in \d|\w+(?:ed|ing|ten)\b)"
+        ):
             return None
     if found[0] in ("It", "N", "Fr", "Gr", "Cad", "Id", "id"):
         return None

@@ -1,5 +1,7 @@
 """Calculations with scales, modes and their degrees."""
 
+from itertools import pairwise
+
 from museagent.agent.phrasing import counted, listed, ordinal
 from museagent.agent.theory_tools.calculator.givens import Fact, Givens, Unfit, article, calculation, fact, require
 from museagent.agent.theory_tools.calculator.intervals import describe, given_interval
@@ -269,7 +271,7 @@ def scale_of_pattern(givens: Givens) -> Fact:
 @calculation("Which scale is D, E, F, G, A, B, C, D?")
 def scale_of_notes(givens: Givens) -> Fact:
     tones = [note.tone for note in givens.every("note")]
-    require(len(set(tones)) > 4)
+    require(len(set(tones)) > 4 and not all((b.fifths - a.fifths) % 7 == 4 for a, b in pairwise(tones)))  # no thirds
     kinds = givens.every("kind")
     givens.drop("degree", (1, "tonic"))
     scales = scales_of(tones)

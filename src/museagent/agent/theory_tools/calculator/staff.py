@@ -230,9 +230,14 @@ def transposed_between_keys(givens: Givens) -> Fact:
 
 @calculation("Put the chords C Am F G into D major.")
 def chords_into_key(givens: Givens) -> Fact:
-    require((givens.has("transpose") or givens.says("put|rewrite|change|convert")) and givens.has("chord"))
-    require(goal := givens.take("named", before=r"\b(?:into|to) (?:the key of )?", after=r"\W*$"))
-    require(len(chords := givens.every("note", "named")) > 2 and getattr(chords[0], "kind", "major") == goal.kind)
+    require(givens.has("transpose") or givens.says("put|rewrite|change|convert"))
+    require(givens.has("chord") or givens.says(r"(?-i:[A-G][#b]?m)\b"))
+    into, last = r"\b(?:into|to|in) (?:the key of )?", r"(?: please| for me)?\W*$"
+    require(goal := givens.take("named", before=into, after=last) or givens.take("note", before=into, after=last))
+    require(
+        len(chords := givens.every("note", "named")) > 2
+        and len({getattr(each, "kind", "major") for each in (chords[0], goal)}) == 1
+    )
     words, values = _shifted(chords, chords[0].tone.up_to(goal.tone), as_keys=False)
     return fact(f"Taking the first chord as the tonic, in {_said(goal)} they are {words}.", *values, ordered=True)
 
