@@ -21,7 +21,8 @@ _POLITE = re.compile(r"\b(?:(?:can|could|would|will) you|do you know|can i (?:as
 _OPEN = re.compile(
     r"\b(?:what|which|who|whom|whose|where|when|why|how)\b"
     r"|(?:^|[,.:;] |please |and )(?:list|name|give|show|identify|tell(?! me (?:if|whether))|count|find|describe|select"
-    r"|transpose|put|take it|move|choose|state|determine|extract|read|spell|explain|write|provide|return|compare|locate)\b",
+    r"|transpose|put|take it|move|choose|state|"
+    r"determine|extract|read|spell|explain|write|provide|return|compare|locate)\b",
     re.I,
 )
 _ASKS_TRUTH = re.compile(
