@@ -12,6 +12,7 @@ class Config:
     learning_rate: float = 1e-3
     weight_decay: float = 0.0
     muon: bool = False  # for the hidden matrices, in place of AdamW
+    bfloat16: bool = False  # quicker on a processor that has it, and far slower on others
     accumulation: int = 1  # batches to a step
     warmup_steps: int = 10
     anneal: bool = True  # down to nothing as the budget runs out

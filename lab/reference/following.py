@@ -21,11 +21,10 @@ def generate(folder: Path, *, data: Path, count: int, seconds: int) -> list[Ques
         take, clip = matched_take(recording), f"audio/{number}.wav"
         score = write_media(folder, "scores", recording.score.suffix, recording.score.read_bytes())
         (folder / "audio").mkdir(exist_ok=True)
-        write_sound(
-            folder / clip, decode(recording.audio, sample_rate=SAMPLE_RATE)[: seconds * SAMPLE_RATE], SAMPLE_RATE
-        )
+        samples = decode(recording.audio, sample_rate=SAMPLE_RATE)[: seconds * SAMPLE_RATE]
+        write_sound(folder / clip, samples, SAMPLE_RATE)
         for bar in take.bars:
-            if bar and bar.end_s < seconds:
+            if bar and bar.end_s < len(samples) / SAMPLE_RATE:  # the notes may outlast the sound
                 text = f"Which bar is being played {(bar.start_s + bar.end_s) / 2:.2f} s into the recording?"
                 name, answer = question_id("bar", recording.piece, text), str(take.score.bars[bar.index].number)
                 questions.append(Question(name, "following", "bar", text, answer, "number", (), (clip, score), clip))

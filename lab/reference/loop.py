@@ -38,6 +38,9 @@ class Model(nn.Module):
     def device(self) -> torch.device:
         return self.anchor.device
 
+    def precision(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.config.bfloat16)
+
     def loss(self, batch: Sequence[Any], rng: random.Random) -> Tensor:
         raise NotImplementedError
 
@@ -49,7 +52,8 @@ class Model(nn.Module):
 
     def learn(self, batch: Sequence[Any], rng: random.Random) -> float:
         """Leave gradients for the loop's next step, and return the loss."""
-        loss = self.loss(batch, rng)
+        with self.precision():
+            loss = self.loss(batch, rng)
         (loss / self.config.accumulation).backward()
         return loss.item()
 

@@ -1,6 +1,7 @@
 """Each trained model's figures and budget, beside the product's on the same questions."""
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import cache
@@ -47,6 +48,9 @@ def results(job: Job) -> dict[str, Any]:
     runs = {name: _replies(path) for name, path in systems.items() if path.exists()}
     found: dict[str, Any] = {"training": _json(training), "product": product_file(job).parent.name}
     questions = job.questions()
+    for name, replied in runs.items():
+        if errors := [reply.error for reply in replied.values() if reply.error]:
+            print(f"{name} failed on {len(errors)} questions, which count as wrong: {errors[0]}", file=sys.stderr)
     if SETS[job.model] == "retrieval":
         runs["always yes"] = retrieval_scoring.always_yes(questions)
         pooled, pairs = retrieval_scoring.score(questions, read_staves(job.test_set), runs)

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 import torch.nn.functional as F
-from peft import LoraConfig, inject_adapter_in_model
+from peft import LoraConfig, cast_mixed_precision_params, inject_adapter_in_model
 from torch import Tensor, nn
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
@@ -42,11 +42,14 @@ class Vlm(Model):
         self.examples = grouped(questions, lambda question: question.files)
         self.yes_share = sum(question.answer == "yes" for question in questions) / len(questions)
         self.processor = AutoProcessor.from_pretrained(config.base)
-        self.base = AutoModelForImageTextToText.from_pretrained(config.base, dtype=torch.float32)
+        self.base = AutoModelForImageTextToText.from_pretrained(
+            config.base, dtype=torch.bfloat16 if config.bfloat16 else torch.float32
+        )
         tuned = [self.base.get_decoder(), *([self.base.get_encoder("image")] if config.tune_vision else [])]
         linear = {layer for part in tuned for layer in part.modules() if isinstance(layer, nn.Linear)}
         names = [name for name, layer in self.base.named_modules() if layer in linear]
         inject_adapter_in_model(LoraConfig(r=config.rank, lora_alpha=2 * config.rank, target_modules=names), self.base)
+        cast_mixed_precision_params(self.base, self.base.dtype)
         if not config.tune_vision:
             _remember_pictures(self.base.base_model, _SEEN.setdefault(config.base, {}))
 
@@ -56,6 +59,10 @@ class Vlm(Model):
     def loss(self, batch: Sequence[Sequence[Question]], rng: random.Random) -> Tensor:
         chats = [rng.sample(asked, min(len(asked), self.config.turns)) for asked in batch]
         return torch.stack([self._chat_loss(chat) for chat in chats]).mean()
+
+    def predict(self) -> None:
+        with self.precision():
+            super().predict()
 
     def answer(self, question: Question) -> Prediction:
         if question.kind == "boolean":
