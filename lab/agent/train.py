@@ -1,4 +1,4 @@
-"""Fit the router's weights, `agent/chances.txt`, to the tools' examples and the wordings beside this file.
+"""Fit the router's weights, `agent/chances.txt`, to the questions of wordings.py.
 
 python lab/agent/train.py            # about 30 CPU seconds
 python lab/agent/train.py --check    # hold out every fifth wording, report on those, and write nothing
@@ -7,50 +7,20 @@ python lab/agent/train.py --check    # hold out every fifth wording, report on t
 import argparse
 import random
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, sparse, special
+from wordings import Example, sampled_examples, written_examples
 
-from museagent.agent.chances import DECLINE, WEIGHTS, features, setting_of
+from museagent.agent.chances import WEIGHTS, features, setting_of
 from museagent.agent.language.idioms import plainly
-from museagent.agent.question import Question
 from museagent.agent.routing import default_router
-from museagent.agent.tool import all_tools
 
 PENALTY = 0.12  # on the squares of the weights
 LEAST_WEIGHT = 0.1
-COPIES = 3  # of each wording, with different files attached and different words unknown
-THEORY = "music_theory"
-
-
-class Example(NamedTuple):
-    question: Question
-    tool: str
-    files: str  # "score", "take", "takes", "none", or "any" for theory
-
-
-def examples() -> Iterator[Example]:
-    tools = all_tools()
-
-    def files(name: str) -> str:
-        if tools[name].takes_recording:
-            return "takes" if name == "compare_takes" else "take"
-        return "score" if tools[name].injected and name != "search_library" else "any"
-
-    for tool in tools.values():
-        name = THEORY if THEORY in tool.covers else tool.name
-        yield from (Example(Question.parse(text), name, files(name)) for text in tool.examples)
-    declined = {DECLINE: "score", f"{DECLINE} with a take": "take", f"{DECLINE} with no file": "none"}
-    for line in Path(__file__).with_name("wordings.txt").read_text(encoding="utf-8").splitlines():
-        if line.startswith("["):
-            section = line.strip("[]").replace("theory", THEORY)
-            label = (DECLINE, declined[section]) if section in declined else (section, files(section))
-        elif line and not line.startswith("#"):
-            yield Example(Question.parse(line), *label)
+COPIES = 2  # of each wording, with different files attached and different words unknown
 
 
 def row(example: Example, is_known: Callable[[str], bool], chance: random.Random) -> list[str]:
@@ -82,7 +52,7 @@ def fit(data: list[Example]) -> tuple[list[str], list[str], np.ndarray]:
     tools = sorted({example.tool for example in data})
     inputs = matrix(rows, names)
     wanted = np.eye(len(tools), dtype=np.float32)[[tools.index(example.tool) for example in data] * COPIES]
-    free = (inputs.T @ wanted > 0) | (np.array([counts[name] for name in names]) > 150 * COPIES)[:, None]
+    free = (inputs.T @ wanted > 0) | (np.array([counts[name] for name in names]) > 250 * COPIES)[:, None]
 
     cells, weights = np.flatnonzero(free), np.zeros(free.shape, np.float32)
     trust = np.array([1.5 if name.startswith(("about ", "topic ")) else 0.5 if " " in name else 1 for name in names])
@@ -107,7 +77,7 @@ def matrix(rows: list[list[str]], names: list[str]) -> sparse.csr_array:
 
 def check(data: list[Example]) -> None:
     held = data[::5]
-    tools, names, weights = fit([example for n, example in enumerate(data) if n % 5])
+    tools, names, weights = fit([*(example for n, example in enumerate(data) if n % 5), *sampled_examples()])
     chance, known = random.Random(1), set(names)
     found = special.softmax(matrix([row(e, known.__contains__, chance) for e in held], names) @ weights, axis=1)
     right = found.argmax(axis=1) == [tools.index(example.tool) for example in held]
@@ -121,9 +91,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--check", action="store_true")
     if parser.parse_args().check:
-        check(list(examples()))
+        check(list(written_examples()))
         return
-    tools, names, weights = fit(list(examples()))
+    tools, names, weights = fit([*written_examples(), *sampled_examples()])
     lines = [
         f"{name}\t" + " ".join(f"{n}:{round(10 * each[n])}" for n in np.flatnonzero(each))
         for name, each in zip(names, weights, strict=True)

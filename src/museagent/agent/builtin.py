@@ -7,10 +7,11 @@ from typing import Any
 
 from museagent.agent.answer import Answer, CannotAnswer, WrongTool
 from museagent.agent.background import readings
+from museagent.agent.chaining import with_places_found
 from museagent.agent.context import Context
 from museagent.agent.declining import reason_to_decline
 from museagent.agent.following import OPENING, remembered, written_out
-from museagent.agent.forms import has_form
+from museagent.agent.forms import covers, has_form
 from museagent.agent.landmarks import with_bars_named
 from museagent.agent.language.idioms import plainly
 from museagent.agent.language.spelling import digits, tidy, with_words_mended
@@ -32,11 +33,6 @@ _SURE_OF_A_PART = 0.85  # the least score of each half of a question in two part
 _MAX_FOCUS_BARS = 8
 _MAX_EACH, _MAX_BAR = 16, 10_000  # bars that are answered one by one, and the highest number among them
 
-_THE_BAR_WHERE = re.compile(
-    r"\b(?:in|of|at) the (first |last )?(?:bar|measure) (?:with|where|that has|which has|that contains|containing|"
-    r"marked|in which) ([^,?]+)",
-    re.I,
-)
 _CHOSEN = re.compile(r"That is option \w\.$")
 _POINTS_BACK = re.compile(r"^\W*(?:where|which bar|in which bar)\b.*\b(?:it|they|that)\b", re.I)
 _EACH_BAR = re.compile(
@@ -103,7 +99,19 @@ class BuiltinController:
         return [c.profile for c in self.rank(question, context) if not lacking.get(c.profile.needs)]
 
     def _reply(self, question: Question, context: Context, focus: Focus) -> Reply | None:
-        question = self._with_bar_found(question, context, focus)
+        def ask(text: str) -> Reply | None:
+            return self._routed(Question(text), context, Focus(), self.rank(Question(text), context))
+
+        if not context.has_music:
+            return self._placed_reply(question, context, focus)
+        best = self.rank(question, context)[0].profile
+        placed, estimate = with_places_found(question, ask, anchors=not (best.recognises or best.needs == "recording"))
+        reply = self._placed_reply(placed, context, focus)
+        return (
+            replace(reply, answer=f"{reply.answer} {estimate.answer}", estimate=True) if reply and estimate else reply
+        )
+
+    def _placed_reply(self, question: Question, context: Context, focus: Focus) -> Reply | None:
         ranked = self.rank(question, context)
         if not question.says("melody and acc\\w+") and (
             reply := self._in_parts(question, context, focus, ranked[0].score)
@@ -135,7 +143,7 @@ class BuiltinController:
                 if first or isinstance(error, WrongTool) or candidate.score < CONFIDENT:
                     continue
                 raise
-            if reply and not has_form(reply, question):
+            if reply and not (has_form(reply, question) and covers(reply, question, candidate.profile.tool)):
                 continue
             likelier = any(c.chance > 2 * candidate.chance and c.score >= CONFIDENT for c in ranked)
             if reply and likelier and not (first or unlikely) and reply.value in ((), frozenset()):
@@ -185,16 +193,6 @@ class BuiltinController:
             (step.tool.name,), focus,
         )  # fmt: skip
 
-    def _with_bar_found(self, question: Question, context: Context, focus: Focus) -> Question:
-        """Chain two tools: "in the bar with the fermata" becomes "in bar 12"."""
-        if not (found := _THE_BAR_WHERE.search(question.text)):
-            return question
-        inner = Question(f"Which bar has the {found[1] or ''}{found[2]}?")
-        reply = self._routed(inner, context, focus, self.rank(inner, context))
-        if not (reply and reply.evidence):
-            raise CannotAnswer(reply.answer if reply else f"I cannot tell which bar has {found[2]}.")
-        return replace(question, text=question.text.replace(found[0], f"in bar {reply.evidence[0].bar}"))
-
     def _in_parts(self, question: Question, context: Context, focus: Focus, whole: float) -> Reply | None:
         """Two questions in one: "what are the key signature and the meter?"."""
         for joint in list(_JOINT.finditer(question.text))[:4] if whole < 1 and not question.choices else ():
@@ -222,7 +220,8 @@ class BuiltinController:
         """ "The top note in each of bars 3 to 6" is asked once of each bar."""
         ranges = [bars for each in question.values("bars") for bars in each]
         numbers = [n for bars in ranges if bars.first >= 0 for n in range(bars.first, min(bars.last, _MAX_BAR) + 1)]
-        if not (_EACH_BAR.search(question.text) and 1 < len(numbers) <= _MAX_EACH) or question.is_polar:
+        each = _EACH_BAR.search(question.text) or question.says("down-?beats|first beats")
+        if not (each and 1 < len(numbers) <= _MAX_EACH) or question.is_polar:
             return None
         text = _EACH_BAR.sub("", digits(tidy(question.text)))
         for term in Question(text).terms:

@@ -19,6 +19,10 @@ OPENING = re.compile(
 _PRONOUN = re.compile(r"\b(?:(?:that|this|the same) (?:note|chord|one|rest)|it|that(?! (?:bar|measure)))\b", re.I)
 _ONWARD = re.compile(r"\b(?:the )?(?:(next|following)|previous) (?:note|chord)\b|\bnext\W*$", re.I)
 
+_BARE_NUMBER = re.compile(r"^(\W*(?:and|what about|how about|now|ok)(?: in| at)? )(\d{1,3})(?=\W*$)", re.I)
+_THAT_COMPARED = re.compile(
+    r"(?<=^is )(?:that|it|this)(?= (?:the same|different|like|higher|lower|louder|softer))", re.I
+)
 _OF_A_CHORD = r"inversion|position|numeral|function|root|quality|major|minor|figured|voic\w+|spell\w*"
 
 _QUALITIES = "major|minor|perfect|augmented|diminished"
@@ -65,6 +69,15 @@ def written_out(question: Question, focus: Focus) -> Question:
     if focus.scope.hand and question.says("other hand"):
         other = "left hand" if focus.scope.hand == "right" else "right hand"
         question = replace(question, text=re.sub("(?i)other hand", other, question.text))
+    if focus.scope.bars or focus.bars:
+        bar = (focus.bars or focus.scope.bars)[0]
+        text = _BARE_NUMBER.sub(r"\1bar \2", question.text)
+        if question.values("bars") and bar.first >= 0:
+            text = _THAT_COMPARED.sub(
+                f"bar {bar.first}" if bar.first == bar.last else f"bars {bar.first}-{bar.last}", text
+            )
+            text = f"and {text}" if text != question.text and not OPENING.match(text) else text
+        question = replace(question, text=text)
     if focus.tool in _OF_MARKINGS and question.has("mean") and question.says("that|it|this"):
         return replace(question, text=f"and what does the {'tempo ' * (focus.tool == 'tempo')}marking mean?")
     if focus.tool == "key" and question.says(r"its (?:relative|parallel|dominant|subdominant|tonic|leading)"):
@@ -84,6 +97,8 @@ def written_out(question: Question, focus: Focus) -> Question:
         return replace(question, text=f"and {text}")
     if not focus.question or question.values("bars", "piece") or question.abc:
         return question
+    if focus.bars and (one := re.search(r"(?i)\bthe (first|last) one\b", question.text)) and not question.has("where"):
+        return replace(question, text=question.text.replace(one[0], f"bar {focus.bars[-(one[1] == 'last')].first}"))
     if focus.subject:
         text = _ONWARD.sub(lambda found: f"the note {'before' if 'prev' in found[0] else 'after'} it", question.text)
         rest = OPENING.sub("", _PRONOUN.sub(focus.subject, text, count=1)).strip(" ,")
@@ -92,7 +107,11 @@ def written_out(question: Question, focus: Focus) -> Question:
         leans = focus.subject in rest and not (own and (own.subject.tests or own.subject.is_singled_out))
         if leans and (parse(Question(rest)) or (question.says(_OF_A_CHORD) and "chord" in focus.subject)):
             return replace(question, text=rest)
-    if focus.scope.bars and question.says("those|them|these|that|it|there|its") and parse(question):
+    if (
+        focus.scope.bars
+        and question.says("those|them|they|these|that|it|there|its")
+        and (parse(question) or question.says("they|them|those"))
+    ):
         return replace(question, text=question.text if OPENING.match(question.text) else f"and {question.text}")
     if _is_bare(question):
         counts = question.has("count")
@@ -214,7 +233,12 @@ def _substituted(question: Question, earlier: str) -> str | None:
     for term in news:
         rivals = [each for each in old if _group(term) and _group(each) == _group(term)]
         rivals = [each for each in rivals if each.kind == term.kind] or rivals
-        if rivals:
+        places = [each for each in old if each.kind == "bars"]
+        if term.kind == "edge" and places and not rivals and question.says("at the"):
+            text = re.sub(
+                rf"(?:in |at )?{re.escape(places[0].text)}", f"at the {term.text} of the piece", text, count=1
+            )
+        elif rivals:
             rival = rivals[-1] if term.kind in SCOPE_KINDS else rivals[0]
             words = _ENDS.get(rival.kind, {}).get(term.value, term.text) if term.kind in _ENDS else _in_full(term)
             text = re.sub(rf"(?<!\w){re.escape(rival.text)}(?!\w)", words.replace("\\", ""), text, count=1)

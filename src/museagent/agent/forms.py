@@ -7,9 +7,10 @@ import re
 
 from museagent.agent.background import told_and_asked
 from museagent.agent.language.reader import read_terms
-from museagent.agent.language.terms import SCOPE_KINDS, Term
+from museagent.agent.language.terms import SCOPE_KINDS, SIGN_KINDS, Term
 from museagent.agent.question import Question
 from museagent.agent.reply import Reply
+from museagent.agent.tool import Tool
 
 _PITCH = r"\b[A-G][♯♭]*\d?(?!\w)"
 _VALUE = r"\b(?:whole|half|quarter|eighth|sixteenth|thirty-second|sixty-fourth|grace)[- ](?:note|rest)|\d beats?\b"
@@ -34,6 +35,10 @@ _WANTED = {
     "tempo": r"\btempo|a minute|marked|Glossary",
     "where": r"\bbars? \d|\b(?:page|line|staff) \d|\bhand\b|\d s\b|Glossary|\bspace\b|the start",
 }
+_PARTICULAR = frozenset({"dynamic", "articulation", "ornament", "sign", "pitch", "signature", "meter"})
+_ALSO_PLACES = {"trio", "minore", "maggiore", "coda", "da capo", "dal segno", "fine", "double barline", "p"}
+_ALSO_PLACES |= {"ending", "first ending", "second ending", "arpeggio"}
+_MAX_READ = 600  # characters of a reply
 _BEFORE_THE_HEAD = {*SCOPE_KINDS, "ordinal", "edge", "several", "number", "aside"}
 
 
@@ -73,6 +78,27 @@ def has_form(reply: Reply, question: Question) -> bool:
         stated = not noun or re.search(rf"\d {noun[1]}", reply.answer)
         return bool(stated) or (isinstance(reply.value, int | float | frozenset) and not isinstance(reply.value, bool))
     return bool(re.search(_WANTED.get(kind, ""), reply.answer))
+
+
+def covers(reply: Reply, question: Question, tool: Tool) -> bool:
+    """Whether every sign, pitch or value that is asked about was taken by the tool, or is spoken of in the reply."""
+    if tool.recognises or tool.takes_recording or any(each.name == "question" for each in tool.parameters):
+        return True
+    if question.is_polar and reply.verdict is not None and not isinstance(reply.value, bool):
+        return True  # they were held against its value
+    asked = read_terms(told_and_asked(question.text)[1])
+    named = [term for term in asked if term.kind in _PARTICULAR - tool.uses and term.value not in _ALSO_PLACES]
+    said = read_terms(reply.answer[:_MAX_READ]) if named else ()
+    if question.choices or question.says("or"):
+        return all(any(term.kind == other.kind for other in said) for term in named[:1]) or bool(reply.choice)
+    return all(any(_is_alike(term, other) for other in said) for term in named)
+
+
+def _is_alike(term: Term, other: Term) -> bool:
+    kinds = {term.kind, other.kind}
+    if kinds <= {"pitch", "tonality"}:
+        return True
+    return len(kinds) == 1 and (term.kind not in SIGN_KINDS or term.value == other.value or term.kind == "dynamic")
 
 
 def _is_of_its_bars(reply: Reply, question: Question) -> bool:

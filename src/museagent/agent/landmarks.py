@@ -17,7 +17,7 @@ from museagent.agent.recording import Recording
 from museagent.agent.scope import Scope
 from museagent.score import Bar, Score
 
-_HEADINGS = r"trio|coda|minore|maggiore|m[ei]nuett?o?(?: II?| [12])?|var(?:iation|\.)? ?\w+"
+_HEADINGS = r"trio|scherzo|coda|minore|maggiore|m[ei]nuett?o?(?: II?| [12])?|var(?:iation|\.)? ?\w+"
 _TEMPOS = r"largo|adagio|andante|allegretto|allegro|presto|lento|moderato|vivace|(?:meno|pi[uù]) mosso"
 _SECTION = re.compile(
     rf"\b(in|of|for|during|throughout|at|into|does|is|has) (?:the )?"
@@ -25,6 +25,7 @@ _SECTION = re.compile(
     rf"(?:{_TEMPOS})(?= section))(?: section| passage)?(?!\w)",
     re.I,
 )
+_NAMED_SIDE = re.compile(r"\bthe (trio|m[ei]nuett?o?|scherzo(?=.*trio))\b", re.I)
 _OPENING = re.compile(
     r"\bthe (?:\w+ )?intro(?:duction)?\b|\bthe opening(?: (?:theme|tune|idea|figure|melody|material|bars))?(?=\W*$)|"
     r"(?<=as )(?:at |in )?the (?:start|beginning)\b(?! of)",
@@ -53,9 +54,7 @@ _NTH_SECTION = re.compile(
     r"\b(?:the )?(first|opening|second|third|last|final) (?:repeated )?(?:section|strain)\b", re.I
 )
 _NTH_PART = r"(?:first|1st|opening|second|2nd|middle|third|last|final) (?:half|section|part|strain)"
-_UNPRINTED = re.compile(
-    r"\b(?:in|during) the (intro(?:duction)?|exposition|development|recapitulation|reprise)\b", re.I
-)
+_UNPRINTED = re.compile(r"\b(?:in|during) the (intro(?:duction)?|exposition)\b", re.I)
 _MAX_INTRO = 8  # bars
 _HALF_BAR = re.compile(r"\bthe (first|second) half of (?:bar|measure|m\.) ?(\d+)\b", re.I)
 _HALF = re.compile(
@@ -67,7 +66,7 @@ _BOUNDARIES: dict[str, Callable[[Score, int], bool]] = {
         lambda score, index: score.bars[index].meter != score.bars[index - 1].meter
     ),
     r"double bar(?: ?line)?": lambda score, index: _closes(score.bars[index - 1]),
-    r"repeat(?: sign| bar(?: ?line)?| mark)": lambda score, index: bool(score.bars[index - 1].repeat_times),
+    r"repeat(?: sign| bar(?: ?line)?| mark)?": lambda score, index: bool(score.bars[index - 1].repeat_times),
 }
 _BESIDE = re.compile(
     r"\b(?:just |right |straight )?(after|before|up to|until|by|at) the (first |second |"
@@ -84,7 +83,7 @@ def with_bars_named(question: Question, context: Context) -> Question:
     text = _HALF_BAR.sub(lambda found: _half_bar(context.sheet().score, found), text)
     numbered = any(not bars.counted for ranges in question.values("bars") for bars in ranges)
     if numbered and not question.says(f"{_COMPARING}|than"):
-        return replace(question, text=text)
+        return replace(question, text=_HALF.sub("it", text))
     if (
         not context.recordings
         and question.says("she|her|he")
@@ -92,16 +91,19 @@ def with_bars_named(question: Question, context: Context) -> Question:
         and sung_words(context.sheet().score)
     ):
         text = f"In the voice, {text}"
+    text = re.sub(r"(?i)^the (trio|coda|m[ei]nuet)(?= has| is| starts| ends)", r"In the \1, it", text)
     if (found := _SECTION.search(text)) and not (found[1] in ("does", "is") and _ABOUT_THE_SECTION.search(text)):
         name = found[3].strip('"') + {"first": " I", "second": " II"}.get((found[2] or "").lower(), "")
         if span := _section(context.sheet().score, name):
             text = text.replace(found[0], f"{found[1]} bars {span[0]}-{span[1]}")
         elif re.match(r"trio|coda|minore|maggiore|var\w*\.? ?[2-9]|\w+ (?:II|2)", name, re.I):
             raise CannotAnswer(f"I do not find “{name}” printed in the score. Give me its bars.")
+    if question.says("or|than|same|halves"):
+        text = _NAMED_SIDE.sub(lambda found: _bars_or_words(context.sheet().score, found), text)
     if (found := _OPENING.search(text)) and len(question.values("bars")) == 1 and question.says(_COMPARING):
         size = max(0, (bars := question.values("bars")[0][0]).last - bars.first)
         text = text.replace(found[0], f"bars 1-{1 + size}")
-    if (found := _BESIDE.search(text)) and not question.says(r"go(?:es)? back|where do (?:i|we)|return|send"):
+    if (found := _BESIDE.search(text)) and not question.says(r"go(?:es)? back|(?:where|what) do (?:i|we)|return|send"):
         text = text.replace(found[0], _beside(context.sheet().score, found))
     if (found := _NTH_SECTION.search(text)) and not (
         _ABOUT_THE_SECTION.search(text) or question.has("repeat", "repeated")
@@ -117,6 +119,11 @@ def with_bars_named(question: Question, context: Context) -> Question:
         text = re.sub(r"(?i)(half\b.*\b(?:than|as|with|to) (?:in )?the (?:first|second))(?=\W*$)", r"\1 half", text)
         text = _HALF.sub(lambda half: halves[half[1].lower() not in ("first", "1st")], text)
     return replace(question, text=text)
+
+
+def _bars_or_words(score: Score, found: re.Match[str]) -> str:
+    span = _section(score, found[1])
+    return f"bars {span[0]}-{span[1]}" if span else found[0]
 
 
 def _with_quotes(question: Question, context: Context) -> str:
@@ -182,7 +189,7 @@ def _unprinted(score: Score, name: str) -> str:
     ends = [before.number for before, bar in pairwise(bars[: _MAX_INTRO + 2]) if bar.repeat_start or _closes(before)]
     if name == "exposition":
         ends = [bar.number for bar in bars[:-1] if bar.repeat_times]
-    if not ends or not name.startswith(("intro", "expo")):
+    if not ends:
         raise CannotAnswer(f"I cannot tell where the {name} starts and ends. Give me its bars.")
     return f"bars {bars[0].number}-{ends[0]}"
 
@@ -196,7 +203,9 @@ def _section(score: Score, name: str) -> tuple[int, int] | None:
     words = [(index, text) for index, text in words if not re.search(r"(?i)da capo|d\. ?c\b", text)]
     headings = [index for index, text in words if re.match(rf"(?:{_HEADINGS}|{_TEMPOS})\b", text, re.I)]
     start = next((index for index, text in words if wanted.search(text)), None)
-    if re.match(r"(?i)m[ei]nu|trio", name):  # the second dance also shows by its key signature, or by a final barline
+    if re.match(
+        r"(?i)m[ei]nu|trio|scherzo", name
+    ):  # the second dance also shows by its key signature, or by a final barline
         seams = [
             i for i in range(8, len(score.bars) - 4) if _changes_key(score, i) or score.bars[i - 1].barline == "final"
         ]

@@ -1,16 +1,19 @@
 """Every note and sign of a passage as something that can be listed, located and counted."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from fractions import Fraction
 from functools import lru_cache
 
 from museagent.agent.answer import Evidence
+from museagent.agent.knowledge.base import names_a_topic
 from museagent.agent.language.reader import read_terms
 from museagent.agent.language.terms import SIGN_KINDS
 from museagent.agent.passage import Passage
-from museagent.agent.phrasing import TUPLET_NAMES, length_name, rhythm_name
+from museagent.agent.phrasing import TUPLET_NAMES, length_name, ordinal, rhythm_name
 from museagent.score import Chord, Mark, Moment, Note, Score, Span
 from museagent.theory.chords import ChordName
 
@@ -22,6 +25,11 @@ _SPAN_TAGS = {
     "diminuendo": ("dynamic", "hairpin"),
     "trill": ("ornament",),
 }
+_ITALIAN = (
+    *("larghetto", "adagio", "andante", "andantino", "moderato", "allegretto", "allegro", "vivace", "presto"),
+    *("legato", "cantabile", "espressivo", "grazioso", "sostenuto", "crescendo", "diminuendo", "troppo", "sempre"),
+)
+_TEMPO_WORDS = 9
 _MARK_TAGS = {"chord": "chord symbol", "rehearsal": "rehearsal mark", "segno": "segno", "coda": "coda"}
 
 
@@ -140,7 +148,9 @@ def _at_barlines(passage: Passage, index: int) -> Iterator[Occurrence]:
     if bar.repeat_times:
         yield sign("end repeat", "repeat", "barline", "double barline", closing=True)
     if bar.endings:
-        item = sign(f"ending {', '.join(map(str, bar.endings))}", "ending")
+        item = sign(
+            f"ending {', '.join(map(str, bar.endings))}", "ending", *(f"{ordinal(n)} ending" for n in bar.endings)
+        )
         yield (
             replace(item, tags=item.tags | {"continued"}) if index and bars[index - 1].endings == bar.endings else item
         )
@@ -153,7 +163,8 @@ def _at_barlines(passage: Passage, index: int) -> Iterator[Occurrence]:
 def _of_mark(index: int, mark: Mark) -> Occurrence:
     name, tags = mark.text or mark.kind, {_MARK_TAGS.get(mark.kind, mark.kind)}
     if mark.kind not in ("chord", "rehearsal"):
-        tags |= _tags_of(mark.text)
+        name = as_printed(name)
+        tags |= _tags_of(as_printed(mark.text))
     if mark.kind == "words" and not tags & {"dynamic", "pace", "tempo", "pedal"} and any(map(str.isalpha, name)):
         tags.add("expression")
     if mark.kind == "chord":
@@ -167,6 +178,20 @@ def _of_mark(index: int, mark: Mark) -> Occurrence:
     if mark.kind in ("segno", "coda"):
         tags.add("jump")
     return Occurrence(name, frozenset(tags), index, mark.onset, mark.staff)
+
+
+@lru_cache(maxsize=1024)
+def as_printed(words: str) -> str:
+    """A direction whose commonest Italian words have a letter or two misread, as it must have been printed."""
+
+    def mended(found: re.Match[str]) -> str:
+        word = found[0].lower()
+        close = [] if word in _ITALIAN else get_close_matches(word, _ITALIAN, 1, 0.76)
+        if not close or abs(len(close[0]) - len(word)) > 1 or names_a_topic([word]):
+            return found[0]
+        return close[0].capitalize() if found[0][0].isupper() and close[0] in _ITALIAN[:_TEMPO_WORDS] else close[0]
+
+    return re.sub(r"[^\W\d]{5,}\d?(?!\w)", mended, words[:200]) + words[200:]
 
 
 def tempo_name(mark: Mark) -> str:

@@ -159,6 +159,9 @@ def _bars(score: Score, indices: list[int], bars: BarRange) -> list[int]:
 
     first, last = sorted((number_of(bars.first), number_of(bars.last)))
     found = [index for index in indices if first <= score.bars[index].number <= last]
+    if last - first > 1 and len(found) > 2:  # of a bar that a repeat sign splits, a stretch has only its own half
+        opens, closes = (score.bars[found[n]].number == score.bars[found[m]].number for n, m in ((0, 1), (-1, -2)))
+        found = found[opens : len(found) - closes]
     beyond = (bars.counted and bars.first > len(counted)) or bars.first > max(numbers) or -bars.last > len(counted)
     if not found or beyond:
         if (first, last) == (0, 0):

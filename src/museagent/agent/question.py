@@ -81,7 +81,7 @@ class Question:
 
     def has(self, *concepts: str) -> bool:
         """Whether any of these words of the lexicon is there, under any of its synonyms."""
-        return any(value in concepts for value in self.values("word", "category"))
+        return any(value in concepts for value in self.values("word", "category", "subject"))
 
     def first_of(self, *concepts: str) -> Any:
         """The first of these words of the lexicon to appear, if any does."""
@@ -103,7 +103,9 @@ class Question:
         if self.choices:
             return bool(self.truths)
         text = re.sub(r"^and |^(?:in|for|on|at) [^,]*, ", "", _POLITE.sub("", tidy(self.text)).strip(), flags=re.I)
-        if _THEN_WHICH.search(text):
+        if _THEN_WHICH.search(text) or re.search(
+            r"__|\.\.\.|\b(?:should|must|to) (?:name|state|identify|give)\b", text
+        ):
             return False
         if self.is_inverted or _ASKS_TRUTH.search(text):
             return True
@@ -151,6 +153,8 @@ class Question:
     def offers_alternatives(self) -> bool:
         """As "is it loud or soft?" does, and "are there any trills or turns?" does not."""
         asks_if_any = self.says(r"there|any\w*|ever|either|contain\w*|include\w*|true or false")
+        if self.says(r"(?:more|fewer) (?:\w+ ){1,3}or \w+") and self.is_inverted and not self.choices:
+            return True
         return (
             bool(_ALTERNATIVES.search(self.text))
             and self.is_inverted

@@ -11,7 +11,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property, lru_cache, reduce
 from itertools import pairwise
 from operator import or_
 
@@ -40,6 +40,8 @@ _ASKING = re.compile(r"\b(?:what|which|who|whose|where|how|name|give|identify|li
 _QUALIFIER = re.compile(r"\b(\w{3,}(?:ed|ic|al|ant|ent)) (?:notes?|chords?|bars?|measures?|rests?)\b")
 _CLEAR = 0.8  # from here up, the tools that judge for themselves, and are slow to load, are not asked
 _OF_THE_LIBRARY = "identify|recogni[sz]e|library|(?:what|which) (?:piece|song|tune)"
+_LAST_TRY = 0.58  # at least, for a question that is all but one of the examples
+_OTHER_SIDE = 0.12
 _WITHOUT_ITS_FILE = 0.75  # at most, for a tool that could only ask for a file
 _THEORY = ("music_theory", "look_up_term")  # no word outweighs a sum that is done, or a term that is asked for
 _SURE = 0.95
@@ -90,6 +92,7 @@ class Router:
         self._weights |= dict.fromkeys(rare, _UNKNOWN_WEIGHT) | _PLAIN_WEIGHTS
         own_words = (word for profile in self.profiles.values() for word in profile.words)
         self._words = frozenset({*lexicon_words(), *NUMBER_WORDS, *own_words})
+        self._remembered = lru_cache(maxsize=16)(self._ranked)
 
     def mended(self, text: str) -> str:
         """The text with its slips of typing put right."""
@@ -99,6 +102,10 @@ class Router:
         return word in self._words or stem(word) in self._stems or stem(word) in all_stems()
 
     def rank(self, question: Question, *, has_music: bool, recordings: int = 0) -> list[Candidate]:
+        """The likeliest tool first."""
+        return self._remembered(question, question.said, has_music, recordings)
+
+    def _ranked(self, question: Question, _said: str, has_music: bool, recordings: int) -> list[Candidate]:
         has_recording = recordings > 0
         tokens = [token for token in tokens_of(question) if token[0] != "name" or token[1] in self._weights]
         subjects = self._subjects(question, tokens) if has_music else {}
@@ -124,7 +131,7 @@ class Router:
         best = max(ranked, key=lambda candidate: candidate.score)
         elsewhere = question.has("mean") or question.says(_OF_THE_LIBRARY)
         of_scores = self._self_judged(question, has_music, of_scores=True)
-        ranked += [] if has_recording and question.is_about_playing else of_scores
+        ranked += [] if has_recording and said.is_about_playing else of_scores
         unclear = (best.score < _CLEAR or best.unexplained or question.values("tonality")) and not question.values(
             "bars"
         )
@@ -133,8 +140,17 @@ class Router:
             ranked += self._self_judged(question, has_music, of_scores=False)
         telling = topics | {token for kind, token in tokens if kind == "subject"}
         sure = _THEORY[: 1 + bool(question.values("quote") or question.has("mean"))]
+        odds = self._sided(odds, of_takes=True) if has_recording and said.is_about_playing else odds
+        odds = self._sided(odds, of_takes=False) if not (has_recording or said.is_about_playing) else odds
         blended = (_blended(candidate, odds, telling, has_music, sure) for candidate in ranked)
         return sorted(blended, key=lambda candidate: -candidate.score)
+
+    def _sided(self, odds: Mapping[str, float], *, of_takes: bool) -> dict[str, float]:
+        """Where files and words agree that a question is about playing, or is not, the other tools are unlikely."""
+        unlikely = ("passage", "scope") if of_takes else ("recording",)
+        others = {name for name, profile in self.profiles.items() if profile.needs in unlikely}
+        sided = {name: chance * (_OTHER_SIDE if name in others else 1) for name, chance in odds.items()}
+        return {name: chance / sum(sided.values()) for name, chance in sided.items()}
 
     def _subjects(self, question: Question, tokens: list[Token]) -> dict[str, float]:
         """The least score of each tool whose subject is named: most for the one that the question word leads to."""
@@ -239,6 +255,7 @@ def _blended(
     chance = sum(odds[name] for name in names) if names else 1.0
     if names and (not profile.recognises or (score and (has_music or profile.needs))):
         score = _BY_EXAMPLES * score + _BY_CHANCE * (chance**_TEMPER - _NO_CHANCE)
+        score = max(score, _LAST_TRY) if candidate.score >= _SURE and not profile.recognises else score
         score *= _OFF_SUBJECT ** sum(not speaks_for(w, profile.name) for w in telling & {*candidate.unexplained})
         score = min(score, _WITHOUT_ITS_FILE) if not has_music and profile.needs != "context" else score
     computed = profile.name in sure  # whatever words they came in

@@ -45,7 +45,7 @@ _STRETCH = r"bars?|measures?|sections?|lines?|passages?|part|half|phrase"
 _TOPICS = (
     (
         "progress",
-        r"(?:last|previous|earlier|other|first|second) (?:take|attempt|recording|time(?! bar))|improv\w+|"
+        r"(?:last|previous|earlier|other) (?:take|attempt|recording|time(?! bar))|improv\w+|"
         r"(?:better|worse) than|getting better|which (?:take|recording|performance)|two (?:takes|recordings)",
         True,
     ),

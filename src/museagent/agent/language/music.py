@@ -32,6 +32,7 @@ _SIZE = r"\d{1,2}(?:st|nd|rd|th)|octave|unison|seconds"
 _BRITISH = ("breve", "semibreve", "minim", "crotchet", "quaver", "semiquaver", "demisemiquaver", "hemidemisemiquaver")
 _AMERICAN = ("double whole", "whole", "half", "quarter", "8th", "16th", "32nd", "64th", "128th")
 _VALUES = {name: Fraction(8, 2**n) for names in (_BRITISH, _AMERICAN) for n, name in enumerate(names)}
+_ENDINGS = {"1": "first ending", "2": "second ending"}
 _ROMAN = r"[b#]?(?:VII|III|VI|IV|II|V|I|vii|iii|vi|iv|ii|v|i)(?:°|o|ø|\+)?(?:maj7|6/?4|6/?5|4/?3|4/?2|[2679]|[bc])?"
 
 
@@ -217,7 +218,7 @@ MUSIC: tuple[Rule, ...] = (
     rule(
         r"\b(?:1st|2nd)(?: (?:and|or) 2nd)?[- ](?:time )?endings?|\b(?:1st|2nd)(?:-? (?:and"
         r"|or) 2nd)?[- ]time (?:bar|measure)s?",
-        lambda m: Term("sign", "ending"),
+        lambda m: Term("sign", "ending" if re.search(" (?:and|or) ", m[0]) else _ENDINGS[m[0][0]]),
     ),
     rule(rf"\b({NTH}) (\d{{1,2}})\b(?! times)", lambda m: Term("several", int(m[2]) * (1 if nth(m[1]) > 0 else -1))),
     rule(

@@ -125,11 +125,13 @@ PLACES: tuple[Rule, ...] = (
         lambda m: Term("relative", int(m[1]) * (1 if m[2] else -1)),
     ),
     rule(rf"\b({NTH}) beat\b", lambda m: Term("beat", float(nth(m[1])))),
-    rule(r"\bdown-? ?beat\b", lambda m: Term("beat", 1.0)),
+    rule(r"\bdown-? ?beats?\b", lambda m: Term("beat", 1.0)),
     rule(r"\bthe \"?and\"? of (\d)\b", lambda m: Term("beat", int(m[1]) + 0.5)),
     rule(rf"\b({NTH}) page\b|\b(?:page|pg?\.) ?(\d{{1,5}})\b", lambda m: Term("page", nth(m[1] or m[2]))),
     rule(rf"\b({NTH}) (?:line|system)\b|\b(?:line|system) (\d{{1,4}})\b", lambda m: Term("line", nth(m[1] or m[2]))),
-    rule(r"\b([12])(?:st|nd) (?:take|recording|attempt|performance|run-through)\b", lambda m: Term("take", int(m[1]))),
+    rule(
+        r"\b([12])(?:st|nd|th) (?:take|recording|attempt|performance|run-through)\b", lambda m: Term("take", int(m[1]))
+    ),
     rule(rf"\b({NTH}) (?:score|file|pdf|attachment)\b", lambda m: Term("file", nth(m[1]))),
     rule(
         r"\b(?:both|either|the 2|all) (?:hands?|staves|staffs|parts|voices|clefs)(?: together| combined)?\b",

@@ -8,7 +8,7 @@ from fractions import Fraction
 from museagent.agent.answer import Answer, CannotAnswer
 from museagent.agent.context import Sheet
 from museagent.agent.matching import Text
-from museagent.agent.occurrences import Occurrence
+from museagent.agent.occurrences import Occurrence, sung_words
 from museagent.agent.passage import lines_of, pages_of
 from museagent.agent.phrasing import a_or_an, bars_label, counted, listed, rhythm_name, sentence
 from museagent.agent.query.model import Query
@@ -29,6 +29,8 @@ def answer(sheet: Sheet, query: Query) -> Answer:
     absent = query.ask in ("bars", "bar count") and any(test.negated for test in phrase.tests)
     if absent:
         phrase = replace(phrase, tests=tuple(replace(test, negated=False) for test in phrase.tests))
+    if query.ask == "syllable" and not phrase.scope.part and sung_words(sheet.score):
+        phrase = replace(phrase, scope=replace(phrase.scope, part="voice"))
     found = find(sheet, phrase, rests=phrase.noun is None and not phrase.rank, each_bar=by_bar)
     result = _lacking(found, query) if absent else _ANSWERS[query.ask](found, query)
     if query.ask == "bars" and phrase.positions and phrase.tests and not phrase.anchor:
@@ -293,12 +295,11 @@ def _look(found: Found, query: Query) -> Answer:
     if query.ask == "midi":
         value, text = note.pitch.midi, f"is MIDI note {note.pitch.midi}"
     elif query.ask == "syllable":
-        words = [lyric.text for each in notes if each.chord for lyric in each.chord.lyrics]
-        if not words:
+        if not (sung := found.judge.sung_on(item)):
             return Answer(sentence(f"{found.name}, {note.pitch}, has no syllable"), (), found.evidence)
-        word = next(filter(None, map(found.judge.word_of, notes)))
-        text = f"{found.name}, {note.pitch}, is sung to “{words[0]}”" + f", of “{word}”" * (word != words[0])
-        return Answer(sentence(text), Text(word), found.evidence, (Text(words[0]),))
+        syllable, word = sung
+        text = f"{found.name}, {note.pitch}, is sung to “{syllable}”" + f", of “{word}”" * (word != syllable)
+        return Answer(sentence(text), Text(word), found.evidence, (Text(syllable),))
     elif query.ask == "ledger lines":
         value, text = ledger_lines(position), f"has {counted(ledger_lines(position), 'ledger line')}"
     else:

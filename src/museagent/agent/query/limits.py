@@ -39,7 +39,8 @@ def leave_to_others(query: Query, reading: Reading, question: Question) -> None:
     unfit = (
         not (named or (ask in ("name", "value") and placed and question.has("play", "rhythm"))),
         reading.unknown and not (placed or phrase.is_singled_out or (tests and ask != "name")),
-        signs & {"repeat", "ending", "jump", "pace", "chord symbol"} and not phrase.anchor,
+        signs & {"repeat", "ending", "first ending", "second ending", "jump", "pace", "chord symbol"}
+        and not phrase.anchor,
         any(term.kind == "tempo" for term in question.terms) and ask != "bars",
         of_the_key and ask in ("name", "count", "test") and not phrase.is_singled_out and "accidental" not in signs,
         phrase.rank == "largest" and phrase.noun != "move" and not (phrase.noun == "chord" and ask == "count"),
@@ -63,7 +64,12 @@ def leave_to_others(query: Query, reading: Reading, question: Question) -> None:
         ask == "test" and sum(test.kind in ("pitch", "value") for test in tests) > 1 and not _lists(question, tests),
         "appoggiatura" in signs and question.says(r"acts?|serves?|functions?|non-? ?chord|harmony"),
         phrase.values("words") and phrase.positions and question.says("verse|stanza|strophe"),
+        ask == "test" and question.says("in octaves") and not narrow,
         ask == "test" and query.every and not query.claims,
+        ask in ("bars", "bar count") and "rest" in phrase.values("trait") and question.says("only|both|nothing but"),
+        phrase.anchor and phrase.anchor.values("words") and question.says("text|lyrics|words?"),
+        phrase.anchor and phrase.anchor.noun == "sign" and "dynamic" in phrase.anchor.values("sign"),
+        ask == "sign" and question.says("enters?|comes? in"),
         ask == "count" and not question.has("count") and len(question.values("number")) > 1,
         ask == "test" and not (tests or phrase.noun == "chord" or (phrase.rank and placed)),
         ask in ("bars", "page", "line", "staff", "bar count") and not (tests or phrase.is_singled_out or query.about),

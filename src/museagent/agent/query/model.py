@@ -37,7 +37,12 @@ class Test:
                 return f"of {self.value} notes"
             case "interval":
                 size = {1: "unison", 8: "octave"}.get(self.value.number) or ordinal(self.value.number)
-                return " ".join(filter(None, ("of an" if size[0] in "oe" else "of a", self.value.quality, size)))
+                return " ".join(
+                    filter(
+                        None,
+                        ("of an" if (self.value.quality or size)[0] in "aoe" else "of a", self.value.quality, size),
+                    )
+                )
             case "higher" | "lower":
                 return f"{self.kind} than {self.value}"
             case "longer" | "shorter":

@@ -116,11 +116,15 @@ def read_comparison(words: Words, *, polar: bool, counting: bool) -> Query | Non
     if not (sides := _sides(trial)):
         return None
     first, second = (side.phrase for side in sides)
+    if first.values("interval") and not first.is_singled_out:
+        raise Unread("that asks for a transposition")
     by_pitch = {"higher", "lower", "ascending", "descending"}.intersection(ways)
     if {"same", "different"}.intersection(ways) and not (counting or by_pitch or first.is_singled_out):
         raise Unread("whole bars are compared")
     if {"ascending", "descending"}.intersection(ways) and not first.is_singled_out:
         raise Unread("that asks for a direction")
+    if {"longer", "shorter"}.intersection(ways) and not (first.is_singled_out or first.tests or first.noun):
+        raise Unread("that compares stretches")
     way = "count" if counting else "pitch" if by_pitch or ways[0] in ("same", "different") else ways[0]
     measure = {"more": "count", "fewer": "count", "longer": "length", "shorter": "length"}.get(way, way)
     about = (measure, ways[0] if len(set(ways)) == 1 else None)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from museagent.agent.language.reader import read_terms
+from museagent.agent.language.terms import NoteName, Term
 from museagent.agent.query.limits import count_unknown, leave_to_others
 from museagent.agent.query.model import Query, Unread
 from museagent.agent.query.pairs import read_anchored, read_comparison, read_interval
@@ -49,7 +50,7 @@ _IDIOMS = (
     (r"\bas (?:high|low) as\b|\b(?:go|goes|get|gets|climbs?|rises?|drops?) (?:up |down )?to(?= \w{0,4} ?[A-G])", ""),
     (r"\bkey\b(?=.*\b(?:press|hit|strike|goes down|on the (?:piano|keyboard)))(?<!black key)(?<!white key)", "note"),
     (r"\bfor the (first|last|second|third) time\b", r"\1"),
-    (r"\b(?:at|on) the (top|bottom) of\b", r"\1 of"),
+    (r"\b(?:at|on) (?:the )?(top|bottom) of\b", r"\1 of"),
     (r"\bfrom (?:the )?(?:bottom|low(?:est)?|top|high(?:est)?) (?:note )?(?:up(?:wards?)?|down(?:wards?)?|"
      r"to (?:the )?(?:top|high(?:est)?|bottom|low(?:est)?))\W*$|\b(?:bottom|low(?:est)?) to (?:top|"
      r"high(?:est)?)\W*$", ""),
@@ -71,7 +72,7 @@ def parse(question: Question) -> Query | None:
 
 def _query(words: Words, question: Question) -> Query:
     alternatives = _alternatives(words)
-    polar = question.is_polar and not alternatives
+    polar = question.is_polar and not (alternatives or (question.offers_alternatives and question.has("more")))
     ask, about = _ask(words, question, alternatives)
     if ask in (None, "bars", "staff", "count") and (
         query := read_comparison(words, polar=polar, counting=ask == "count")
@@ -114,7 +115,12 @@ def _alternatives(words: Words) -> str | None:
         compared = ask == "staff" and words.find("higher|lower|longer|shorter")
         unfit = compared or words.find("count|any|either|where") or (ask == "stem" and not words.find("stem"))
         if closes and not unfit and not any(t.text.lower() in ("is there", "are there", "any") for t in words):
-            words.take(pattern)
+            first, _, second = words.take(pattern)
+            if first.kind == "pitch" and first.value.step == second.value.step:  # "B flat or B natural?" is of the B
+                words.terms[places[0] : places[0] + 2] = (
+                    Term("filler", "_", "the"),
+                    Term("pitch", NoteName(first.value.step)),
+                )
             return ask
     return None
 
@@ -161,9 +167,9 @@ def _ask_of_options(question: Question) -> str | None:
 
 def _takes_number(words: Words) -> bool:
     """Whether a count is claimed. The controller holds it against the real one."""
-    if not (place := words.find("<number>")):
+    if not words.find("<number>"):
         return False
-    if words.key(place[0] + 2) in ("chord", "simultaneous") and words.key(place[0] + 1) == "note":
+    if words.find("<number> note chord|simultaneous") or (words.find("chord <number> note") and words.find("exist")):
         return False
     words.take("more|fewer|least|most|higher|lower <number>") or words.take("<number>")
     return True

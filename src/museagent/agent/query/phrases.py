@@ -103,6 +103,8 @@ def _noun(reading: Reading) -> Any:
         if noun in reading.nouns:
             return noun
     kinds = {test.kind for test in reading.phrase.tests}
+    if "interval" in kinds and reading.phrase.scope.part in ("melody", "voice", "bass line"):
+        return "move"
     if kinds & {"interval", "size"}:
         return "chord"
     if reading.nouns or kinds - {"sign"}:

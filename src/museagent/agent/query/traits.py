@@ -83,9 +83,16 @@ class Judge:
         starting = [word for word, lyric in zip(words, lyrics, strict=True) if lyric.syllabic in ("single", "begin")]
         return [*(lyric.text for lyric in lyrics), *starting, *printed, *(w for name in printed for w in name.split())]
 
-    def word_of(self, item: Occurrence) -> str:
-        """The whole word that a note's syllable belongs to."""
-        return self._words[item.chord.id, item.chord.lyrics[0].verse] if item.chord and item.chord.lyrics else ""
+    def sung_on(self, item: Occurrence) -> tuple[str, str] | None:
+        """The syllable that a note has or holds on, and the whole word."""
+        first = max(0, item.bar_index - 1)
+        sung = [
+            chord
+            for index, bar in enumerate(self.passage.score.bars[first : item.bar_index + 1], first)
+            for chord in bar.chords
+            if chord.lyrics and chord.staff == item.staff and (index, chord.onset) <= (item.bar_index, item.onset)
+        ]
+        return (sung[-1].lyrics[0].text, self._words[sung[-1].id, sung[-1].lyrics[0].verse]) if sung else None
 
     @cached_property
     def _words(self) -> dict[tuple[str, int], str]:

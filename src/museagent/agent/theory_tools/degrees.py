@@ -129,7 +129,7 @@ def about_the_key(passage: Passage, question: Wording) -> Answer:
     "Transpose the first bar into G major.",
     "What key would the piece be in if transposed up a tone?",
     "If this is transposed down a semitone, what is the first note?",
-    about=r"transpos\w+",
+    about=r"transpos\w+|(?:up|down)(?: by)? an? (?:\w+[- ])?(?:\w*tone|step)|(?:\w*tone|step) (?:higher|lower)",
 )
 def transposed(passage: Passage, question: Wording, position: Position = None) -> Answer:
     """The key and the melody's notes after transposing by an interval or into another key."""

@@ -134,7 +134,8 @@ def _diatonic_with(pitches: set[Pitch], key: Tonality, passage: Passage) -> Chor
 def _one_chord(passage: Passage, harmony: Harmony, *, certain: bool, nth: int | None = None) -> Answer:
     chord, key = harmony.chord, harmony.key
     plain = chord.over(chord.root)
-    text = f"The chord in {passage.label} {'is' if certain else 'seems to be'} {_described(harmony)}"
+    text = f"The {f'{ordinal(nth)} ' if nth else ''}chord in {passage.label} "
+    text += f"{'is' if certain else 'seems to be'} {_described(harmony)}"
     text += f": {spell(chord.from_bass)}. Its function there is probably {harmony.function}."
     also: tuple[str, ...] = (
         chord.symbol,

@@ -10,6 +10,7 @@ from typing import Annotated
 
 from museagent.agent.answer import Answer, WrongTool
 from museagent.agent.language.places import nth
+from museagent.agent.matching import Text
 from museagent.agent.passage import Passage
 from museagent.agent.phrasing import listed
 from museagent.agent.question import Question
@@ -48,6 +49,15 @@ def _key_end(question: Question) -> int | None:
         return -1
     beside = re.search(r"(?i)\b(first|opening|initial|last|final|closing) key", question.text)
     return nth(beside[1].replace("first", "1")) if beside else next(iter(question.values("edge")), None)
+
+
+def _is_moved(question: Question) -> bool:
+    """Whether another key is asked for than the one it is in. "Is bar 9 in the relative minor?" asks for its own."""
+    shifted = question.as_said.says(
+        r"(?:up|down)(?: by)? an? (?:\w+[- ])?(?:\w*tone|step|second|third|\w+th)|(?:higher|lower)"
+    )
+    related = question.says("relative|parallel") and not (question.is_polar or question.values("bars"))
+    return question.has("transpose") or shifted or related
 
 
 def _key_of_move(question: Question) -> str | None:
@@ -109,7 +119,7 @@ def key(
         bool,
         Slot("", lambda q: q.is_polar and q.says("(?:home|same|original|opening) key") and not q.values("tonality")),
     ] = False,
-    moved: Annotated[bool, Slot("", lambda q: q.has("transpose") or q.says(r"relative|parallel"))] = False,
+    moved: Annotated[bool, Slot("", _is_moved)] = False,
 ) -> Answer:
     """The estimated key of the piece, of some bars, or at its start or end."""
     if moved:
@@ -152,7 +162,13 @@ def key(
     text = f"I hear {subject} as in {main}" + f", {main.relation_to(home)} of {home}" * (main != home)
     text += f"; it also touches {listed(other for other in lengths if other != main)}" * (len(lengths) > 1)
     cited = passage.evidence([harmonies[0].start.bar_index] if position else None)
-    return Answer(f"{text}.", str(main), cited, also=(main.mode, str(main.tonic), *others), estimate=True)
+    return Answer(
+        f"{text}.",
+        str(main),
+        cited,
+        also=(main.mode, str(main.tonic), Text(main.relation_to(home)), *others),
+        estimate=True,
+    )
 
 
 @tool(

@@ -21,6 +21,8 @@ from museagent.theory.intervals import Interval, number_name
 
 
 def _measure(question: Question) -> str:
+    if question.has("long", "longer", "shorter") or question.says("(?:more|fewer|many|of) (?:bars|measures)"):
+        return "bars"
     if question.has("more", "fewer", "most", "least"):
         return "notes"
     return (
@@ -35,6 +37,8 @@ def _measure(question: Question) -> str:
     "Does bar 6 have more notes than bar 7?",
     "Are there fewer notes in bar 1 than in bar 5?",
     "Is the highest note of bar 3 higher than the highest note of bar 4?",
+    "Which is longer, bars 1-8 or bars 9-20?",
+    "Are bars 1-8 and bars 9-16 the same length?",
     "Which bar goes higher, bar 5 or bar 9?",
     "Does the left hand go lower in bar 2 than in bar 8?",
     "Which is higher, the first note of bar 6 or the first note of bar 7?",
@@ -42,17 +46,23 @@ def _measure(question: Question) -> str:
 )
 def rank_bars(
     passage: Passage,
-    by: Annotated[Literal["notes", "highest", "lowest", "nth"], Slot("What to compare.", _measure)] = "notes",
+    by: Annotated[Literal["notes", "bars", "highest", "lowest", "nth"], Slot("What to compare.", _measure)] = "notes",
     positions: Positions = None,
-    lesser: Annotated[bool, flag("Ask for the lower or the fewer.", "lower", "fewer", "least")] = False,
+    lesser: Annotated[bool, flag("Ask for the lower or the fewer.", "lower", "fewer", "least", "shorter")] = False,
+    by_interval: Annotated[bool, Slot("", lambda q: bool(q.values("interval")))] = False,
+    same: Annotated[bool, flag("", "same")] = False,
     polar: Annotated[bool, Slot("", lambda question: question.is_polar and not question.says("or"))] = False,
 ) -> Answer:
-    """Which of two bars has more notes, or the higher note."""
-    if len(passage.scope.bars) != 2:
+    """Which of two bars has more notes or the higher note, or which of two stretches is longer."""
+    if len(passage.scope.bars) != 2 or by_interval:
         raise WrongTool("Name two bars.")
     sides = two_sides(passage)
     sizes, told = [], []
     for side, position in zip(sides, (positions or [1]) * 2, strict=False):
+        if by == "bars":
+            sizes.append(len({side.score.bars[index].number for index in side.bar_indices} - {0}))
+            told.append(f"{counted(sizes[-1], 'bar')} in {side.label}")
+            continue
         if by == "notes":
             sizes.append(sum(len(event.chord.notes) for group in strikes(side) for event in group))
             told.append(f"{counted(sizes[-1], 'note')} in {side.label}")
@@ -63,12 +73,12 @@ def rank_bars(
         told.append(f"{pitch} in {side.label}")
     evidence = sides[0].evidence() + sides[1].evidence()
     if sizes[0] == sizes[1]:
-        return Answer(f"They are the same: {listed(told)}.", False if polar else "the same", evidence)
+        return Answer(f"They are the same: {listed(told)}.", same if polar else "the same", evidence)
     winner = (sizes[1] > sizes[0]) != lesser
     number = passage.score.bars[sides[winner].bar_indices[0]].number
-    relation = (("higher", "lower"), ("more", "fewer"))[by == "notes"][lesser]
-    text = sentence(f"{told[winner]} {'are' if by == 'notes' else 'is'} {relation} than {told[not winner]}")
-    return Answer(text, not winner if polar else number, evidence)
+    relation = (("higher", "lower"), ("more", "fewer"))[by in ("notes", "bars")][lesser]
+    text = sentence(f"{told[winner]} {'are' if by in ('notes', 'bars') else 'is'} {relation} than {told[not winner]}")
+    return Answer(text, not (winner or same) if polar else number, evidence)
 
 
 @tool(

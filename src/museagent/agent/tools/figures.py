@@ -1,5 +1,6 @@
 """What kind of figure a hand plays, and how the two hands lie to each other."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from functools import partial
@@ -9,7 +10,8 @@ from typing import Annotated
 from museagent.agent.answer import Answer, CannotAnswer, WrongTool
 from museagent.agent.matching import Text
 from museagent.agent.passage import Passage, select
-from museagent.agent.phrasing import bars_label, listed, sentence
+from museagent.agent.phrasing import a_or_an, bars_label, listed, sentence
+from museagent.agent.question import Question
 from museagent.agent.theory_tools.shared import harmonies_of
 from museagent.agent.tool import Slot, tool
 from museagent.agent.tools.notes import by_staff, pitches_of, strikes
@@ -23,6 +25,7 @@ from museagent.theory.tones import Tone
 
 MOSTLY = 0.7  # the share of its notes that must be so, for a figure to be called so
 
+_SOUGHT = "chromatic scale, scale, arpeggio, broken chord, broken octave, tremolo, repeated note"
 _MAX_BARS = 8
 _MIN_RUN = 4  # notes
 
@@ -66,15 +69,35 @@ def _scale(single: Passage, line: list[Pitch], way: str) -> list[str]:
     return [names[0] + f", {way.strip()}" * bool(way), *names[1:], f"{way}scale", "stepwise run"]
 
 
+def _sought(question: Question) -> str | None:
+    found = re.search(rf"(?i)\b({_SOUGHT.replace(', ', '|')})", question.text)
+    way = question.first_of("ascending", "descending") if found and found[1].lower() == "scale" else None
+    return found and f"{way or ''} {found[1].lower()}".strip()
+
+
+def _bars_with(passage: Passage, sought: str) -> Answer:
+    bars = (passage.narrowed([index]) for index in passage.bar_indices)
+    singles = [single for bar in bars for single in by_staff(bar) if len(strikes(single)) >= _MIN_RUN]
+    found = [single.bar_indices[0] for single in singles if any(sought in name for name in _figure(single))]
+    numbers = frozenset(passage.score.bars[index].number for index in found)
+    text = f"I find {a_or_an(sought) + ' in ' + bars_label(numbers) if found else 'none in ' + passage.label}."
+    return Answer(text, numbers, passage.evidence(found or [0]), tuple(sorted(numbers)[:1]), estimate=True)
+
+
 @tool(
+    "Which bars have scales in the right hand?",
     "What scale does the right hand play in bar 5?",
     "What kind of figure is in the left hand of bar 9?",
     "Is the right hand playing in thirds or sixths in bar 3?",
     "Is bar 11 a scale or an arpeggio?",
     "Is the run in bar 20 chromatic?",
 )
-def figuration(passage: Passage) -> Answer:
-    """Whether a few bars have a scale, a broken chord, double notes, octaves or chords, and which."""
+def figuration(
+    passage: Passage, sought: Annotated[str | None, Slot(f"To find its bars: {_SOUGHT}.", _sought)] = None
+) -> Answer:
+    """Whether a few bars have a scale, a broken chord, double notes, octaves or chords, and which; or where one is."""
+    if sought and (passage.all_bars or len(passage.bar_indices) > _MAX_BARS):
+        return _bars_with(passage, sought)
     if passage.all_bars or len(passage.bar_indices) > _MAX_BARS:
         raise WrongTool("Name a bar or two.")
     if not strikes(passage):
@@ -82,6 +105,10 @@ def figuration(passage: Passage) -> Answer:
     singles = sorted(by_staff(passage), key=lambda single: -len(strikes(single)))
     figures = [_figure(single) for single in singles]
     text = listed(f"{single.label} has {names[0]}" for single, names in zip(singles, figures, strict=True))
+    letters = {frozenset(pitch.name for pitch in pitches_of(single.events)) for single in singles}
+    doubled = len(singles) == 2 and len(letters) == 1 and figures[0][0] == figures[1][0]
+    figures[0] += ["octaves"] * doubled
+    text += ", in octaves" * doubled
     also = tuple(name if name[0].isupper() else Text(name) for name in figures[0][1:])
     return Answer(sentence(text), Text(figures[0][0]), passage.evidence(), also, estimate=True)
 

@@ -14,7 +14,7 @@ from museagent.agent.tools.slots import flag
 from museagent.score import Part, Score
 
 _CREDITS = {
-    "opus": r"\b(?:[o0]p(?:us)?|k\.? ?v?|bwv|hwv|hob|woo|d|l|s)\b\.? ?[\dIVX]+",
+    "opus": r"\b(?:(?:[o0]p(?:us)?|k\.? ?v?|bwv|hwv|hob|woo|d|l|s)\b\.? ?[\dIVX]+|(?:k[oö]ch|verz)\w*\b.*\d)",
     "poet": r"\b(?:words|text|poem|gedicht|lyrics|paroles|poet|po[eé]sie)\b",
     "arranger": r"\b(?:arr|arranged|edited|revised|fingered|transcribed|r[eé]vision|bearbeitet)\b",
     "dedication": r"\b(?:dedicated|gewidmet|d[eé]di[eé]e?|dedicat[ao])\b|^(?:to|à) ",
@@ -153,13 +153,19 @@ def composer(passage: Passage) -> Answer:
     about=r"opus|op\.|catalog\w* number|poet\w*|poem|lyricist|(?:wrote|whose) (?:the )?(?:words|text|lyrics)|"
     r"arrange[rd]|dedicat\w+|subtitle",
 )
-def credit(passage: Passage, which: Credit) -> Answer:
+def credit(
+    passage: Passage,
+    which: Credit,
+    claimed: Annotated[str, Slot("", lambda q: q.text * (q.is_polar and any(map(str.isdigit, q.text))))] = "",
+) -> Answer:
     """The opus number, poet, arranger or editor, dedication, publisher, dates or subtitle in the heading."""
     score = passage.score
     lines = (score.title, *score.credits, score.composer) if which == "opus" else score.credits
     if found := [line for line in lines if re.search(_CREDITS[which], line, re.I)]:
-        line = found[0].replace("_", " ")
-        return Answer(f"The heading has “{line}”.", Text(line), _heading(passage))
+        after = lines[lines.index(found[0]) + 1 :] if re.search(r"(?i)\b(?:by|von|par|de|à|to)$", found[0]) else ()
+        line = " ".join((found[0], *after[:1])).replace("_", " ")
+        agrees = set(re.findall(r"\d+", claimed)) <= set(re.findall(r"\d+", line))
+        return Answer(f"The heading has “{line}”.", agrees if claimed else Text(line), _heading(passage))
     names = [line for line in score.credits if _PERSON.fullmatch(line.strip("(). ")) and line not in score.composer]
     if which == "poet" and names and any(chord.lyrics for bar in score.bars for chord in bar.chords):
         text = f"The heading has “{names[0]}”, who is probably the poet."

@@ -144,6 +144,13 @@ def pickup(
     """Whether the piece starts with a pickup, and how long that is."""
     if passage.bar_indices[0] > 1:
         raise WrongTool("That asks about a later bar.")
+    if passage.scope.bars and not (passage.all_staves or length):
+        raise WrongTool("That asks what one hand has there.")
+    entry = next((event for event in passage.events if event.chord.notes), None)
+    if entry and passage.score.bars[entry.bar_index].number > 0 and not (passage.all_staves or length):
+        start = float(passage.beat_of(entry.bar_index, entry.chord.onset))
+        text = f"{passage.label} comes in on beat {start:.3g} of bar {passage.score.bars[entry.bar_index].number}"
+        return Answer(sentence(text), (start > 1) != full, passage.evidence([entry.bar_index]), (start,))
     first = passage.score.bars[0]
     evidence = passage.cite([(0, None)])
     if not (first.meter and first.length < first.meter.length and len(passage.score.bars) > 1):

@@ -7,12 +7,13 @@ from typing import Annotated
 from museagent.agent.answer import Answer, WrongTool
 from museagent.agent.occurrences import cite, note_occurrences
 from museagent.agent.passage import Passage, select
-from museagent.agent.phrasing import bars_label, ordinal, sentence
+from museagent.agent.phrasing import bars_label, counted, ordinal, sentence
 from museagent.agent.question import Question
 from museagent.agent.staves import staff_label
-from museagent.agent.things import THING_KINDS, Thing, read_thing
+from museagent.agent.things import THING_KINDS, Thing, What, read_thing
 from museagent.agent.tool import Slot, tool
 from museagent.agent.tools.finding import Edge, described
+from museagent.agent.tools.silences import silent_bars
 from museagent.agent.tools.slots import Position, pick
 
 
@@ -67,11 +68,14 @@ def locate(
     in_chord: InChord = False,
     edge: Edge = None,
     confirm: Annotated[bool, Slot("", lambda q: q.is_polar or None)] = False,
+    wholly: Annotated[bool, Slot("", lambda q: q.says("only|both|nothing but|whole|entire"))] = False,
     absent: Annotated[
         bool, Slot("The bars without it.", lambda q: (q.is_negated and not q.is_polar and not q.choices) or None)
     ] = False,
 ) -> Answer:
     """The bars where a note, value or sign occurs."""
+    if what == "rest" and wholly:
+        return silent_bars(passage)
     if what == "notes":
         entry = pick(note_occurrences(passage), 1, "note", passage.label)
         number = passage.score.bars[entry.bar_index].number
@@ -119,3 +123,21 @@ def locate(
     if thing.categories and not thing.signs:
         text = sentence(f"in {passage.label}: {described(passage, found)}")
     return Answer(text, numbers, cite(passage, found), (min(numbers),))
+
+
+@tool(
+    "How long is the slur that starts in bar 1?",
+    "How many bars does the crescendo last?",
+    "For how many bars is the pedal held in bar 5?",
+    "How far does the 8va line go?",
+)
+def extent_of_sign(passage: Passage, what: What, position: Position = None) -> Answer:
+    """From where to where a slur, hairpin, pedal or octave line runs."""
+    thing = Thing.parse(what)
+    if not (spans := [item for item in thing.find(passage) if item.last_bar_index is not None]):
+        raise WrongTool(f"I find no {thing} with an end in {passage.label}.")
+    item = pick(spans, position or 1, str(thing), passage.label)
+    indices = range(item.bar_index, (item.last_bar_index or 0) + 1)
+    numbers = {passage.score.bars[index].number for index in indices}
+    text = f"The {item.name} runs through {counted(len(numbers), 'bar')}: {bars_label(numbers)}."
+    return Answer(text, len(numbers), passage.evidence(indices), (max(numbers),))

@@ -10,6 +10,7 @@ from museagent.agent.matching import Text
 from museagent.agent.occurrences import sung_words
 from museagent.agent.passage import Passage
 from museagent.agent.phrasing import bars_label, counted, listed
+from museagent.agent.question import Question
 from museagent.agent.tool import Slot, tool
 from museagent.agent.tools.slots import Positions, flag, pick
 from museagent.theory.repetition import Stroke, resemblance
@@ -24,6 +25,14 @@ _COMMON_WORDS = {
     "Latin": "et nobis dominus deus est qui ave sanctus in",
     "Spanish": "el los y que mi por una con del",
 }
+
+
+def _step(question: Question) -> int | None:
+    return 1 if question.says("after|follows") else -1 if question.says("before|precedes") else None
+
+
+def _unit(question: Question) -> str | None:
+    return next((unit for unit in ("syllable", "word") if question.says(f"{unit}s")), None)
 
 
 @tool(
@@ -51,6 +60,8 @@ def lyrics(
     ] = None,
     positions: Positions = None,
     count: Annotated[bool, flag("Count verses.", "count")] = False,
+    unit: Annotated[str | None, Slot("", _unit)] = None,
+    step: Annotated[int | None, Slot("1 for the word after that one, -1 before.", _step)] = None,
     of_verses: Annotated[
         bool, Slot("", lambda q: q.says("verses?|stanzas?|strophes?") and q.has("count", "where"))
     ] = False,
@@ -71,7 +82,7 @@ def lyrics(
 ) -> Answer:
     """The words that are sung, or where some word is."""
     sung = [event for event in passage.events if event.chord.lyrics]
-    if not sung and not of_singing:
+    if not sung and not (of_singing or sung_words(passage.score)):
         raise WrongTool("That asks for words of direction.")
     if not sung:
         return Answer(
@@ -91,7 +102,10 @@ def lyrics(
         )
         cited = [index for index, bar in enumerate(passage.score.bars) if bar.number in starts]
         return Answer(text, value, passage.evidence(cited, staff), estimate=True)
-    if count:
+    if count and unit and not word:
+        total = len(verses[min(verses)]) if unit == "word" else sum(event.chord.staff == staff for event in sung)
+        return Answer(f"I count {counted(total, unit)} in {passage.label}.", total, passage.evidence(staff=staff))
+    if count and not word:
         return Answer(
             f"I count {counted(len(verses), 'verse')} under the notes.",
             len(verses),
@@ -106,8 +120,15 @@ def lyrics(
             if bare(" ".join(w for _, w in words[n : n + size])) == bare(word)
         ]
         numbers = frozenset(passage.score.bars[index].number for index in found)
+        if step and found:
+            line = [each for _, each in verses[min(verses)]]
+            place = next((n for n, each in enumerate(line) if bare(each) == bare(word.split()[-(step > 0)])), 0)
+            beside = pick(line, place + step + 1, "word", passage.label)
+            text = f"“{beside}” comes {'after' if step > 0 else 'before'} “{word}”."
+            return Answer(text, Text(beside), passage.evidence(found[:1], staff))
         text = f"“{word}” is sung in {bars_label(numbers)}." if found else f"“{word}” is not sung in {passage.label}."
-        return Answer(text, numbers, passage.evidence(found, staff), (min(numbers),) if found else ())
+        value = len(found) if count else numbers
+        return Answer(text, value, passage.evidence(found, staff), (min(numbers),) if found and not count else ())
     if several and positions in ([1], [-1]):
         words = verses[min(verses)]
         verses = {1: words[:_LINE_WORDS] if positions == [1] else words[-_LINE_WORDS:]}
@@ -120,7 +141,7 @@ def lyrics(
         f"The words, under staff {staff}, are {text}.",
         Text(texts[0]),
         evidence,
-        (*map(Text, texts[1:]), f"staff {staff}"),
+        (*map(Text, texts[1:]), f"staff {staff}", *map(Text, texts[0].split()[:_LINE_WORDS])),
     )
 
 

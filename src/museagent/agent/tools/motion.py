@@ -101,21 +101,31 @@ def interval_in_score(
     "What is the widest melodic interval in bar 4?",
     "What is the largest interval between consecutive notes?",
     "Where is the biggest leap?",
+    "What is the smallest interval in bar 3?",
     "How many semitones is the largest leap?",
     "Is the largest leap an octave?",
     "Are there any leaps larger than an octave?",
     about=r"(?:largest|biggest|widest) (?:\w+ )?(?:leap|jump|skip|interval)",
 )
 def largest_leap(
-    passage: Passage, locate: Annotated[bool, flag("The bar is what is wanted.", "where")] = False
+    passage: Passage,
+    locate: Annotated[bool, flag("The bar is what is wanted.", "where")] = False,
+    smallest: Annotated[bool, flag("The narrowest instead.", "smallest")] = False,
 ) -> Answer:
     """The widest step from one note to the next, along the top of each staff."""
     leaps = [(single, a, b) for single in by_staff(passage) for a, b in pairwise(strikes(single))]
     if not leaps:
         raise CannotAnswer(f"There are not two notes in a row in {passage.label}.")
-    single, a, b = max(leaps, key=lambda leap: abs(_top(leap[1]).midi - _top(leap[2]).midi))
+    leaps = [leap for leap in leaps if _top(leap[1]) != _top(leap[2])] or leaps
+    single, a, b = (min if smallest else max)(leaps, key=lambda leap: abs(_top(leap[1]).midi - _top(leap[2]).midi))
     number = passage.score.bars[b[0].bar_index].number
-    answer = _interval(single, _top(a), _top(b), [a, b], f"the largest leap in {single.label}, in bar {number}")
+    answer = _interval(
+        single,
+        _top(a),
+        _top(b),
+        [a, b],
+        f"the {'smallest step' if smallest else 'largest leap'} in {single.label}, in bar {number}",
+    )
     return Answer(answer.text, number, answer.evidence) if locate else answer
 
 

@@ -13,6 +13,7 @@ from museagent.agent.staves import staff_label
 from museagent.agent.tool import tool
 from museagent.agent.tools.slots import Positions, flag, pick
 from museagent.score import Chord, Pitch
+from museagent.theory.chords import ChordName, name_pitches
 
 MAX_SPELLED_BARS = 16  # in one answer
 
@@ -176,6 +177,8 @@ def _chosen_notes(passage: Passage, positions: list[int]) -> Answer:
         f"In {passage.label}, the {which}note{'s are' if len(positions) > 1 or len(sequences[0]) > 1 else ' is'} "
         f"{listed(told)}."
     )
+    if len(positions) == 1 and (chord := _chord_of(pick(strikes(passage), positions[0], "note", passage.label))):
+        text += f" Together they make {chord}."
     evidence = passage.cite((e.bar_index, e.chord.staff) for groups in chosen for group in groups for e in group)
     tops = tuple(pitches_of(group)[-1] for group in chosen[0])
     if len(positions) > 1:
@@ -184,6 +187,12 @@ def _chosen_notes(passage: Passage, positions: list[int]) -> Answer:
     lead = frozenset(sequences[0])
     value = together if len(staves) > 1 and (positions[0] == 1 or passage.scope.beat) and not lead & together else lead
     return Answer(text, value, evidence, (together, tops, frozenset(p for s in sequences for p in s)))
+
+
+def _chord_of(events: list[Event]) -> ChordName | None:
+    pitches = pitches_of(events)
+    chord = name_pitches(pitches) if len({pitch.name for pitch in pitches}) > 2 else None
+    return chord and chord.over(chord.root)
 
 
 def _stack(pitches: list[Pitch]) -> str:

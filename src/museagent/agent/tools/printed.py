@@ -2,11 +2,12 @@
 
 from museagent.agent.answer import Answer, WrongTool
 from museagent.agent.matching import Text
-from museagent.agent.occurrences import Occurrence, cite, occurrences
+from museagent.agent.occurrences import Occurrence, as_printed, cite, occurrences
 from museagent.agent.passage import Passage
 from museagent.agent.phrasing import bars_label, listed, sentence
 from museagent.agent.things import MARKINGS
 from museagent.agent.tool import Choices, tool
+from museagent.agent.tools.lyrics import lyrics
 from museagent.agent.tools.slots import Position
 
 _MAX_EXPLAINED = 3
@@ -16,7 +17,7 @@ _ABBREVIATED = {"crescendo": "a crescendo (cresc.)", "diminuendo": "a diminuendo
 def _words_in(passage: Passage) -> list[Occurrence]:
     """Those of every staff, since words between two staves belong to both."""
     return [
-        Occurrence(" ".join(mark.text.split()), frozenset({mark.kind}), index, mark.onset, mark.staff)
+        Occurrence(as_printed(" ".join(mark.text.split())), frozenset({mark.kind}), index, mark.onset, mark.staff)
         for index in passage.bar_indices
         for mark in passage.score.bars[index].marks
         if mark.kind in ("words", "tempo", "jump") and any(map(str.isalpha, mark.text))
@@ -39,6 +40,8 @@ def printed_words(passage: Passage, position: Position = None) -> Answer:
     if passage.scope.bars and passage.bar_indices[0] == 1 and passage.score.bars[0].number == 0:
         passage = passage.narrowed((0, *passage.bar_indices))  # what stands over the pickup runs into the first bar
     found = _words_in(passage)
+    if not found and any(event.chord.lyrics for event in passage.events):
+        return lyrics(passage)
     if not found:
         signs = [item for item in occurrences(passage) if "hairpin" in item.tags or "dynamic" in item.tags]
         names = frozenset(item.name for item in signs)

@@ -22,6 +22,7 @@ _OPENING_BARS = 2  # that stand for "the opening", where no bars are named
 
 _RETURNS = r"restat\w+|return\w*|recur\w*|reappear\w*|(?:comes?|brings?|brought) back|echo\w*|again"
 _MOVED = r"transpos\w+|sequence|imitat\w+|relat\w+|(?:moved|shifted) (?:up|down)|(?:higher|lower)\W*$"
+_MOVED += r"|(?:octave|third|\w+th|tone|step) (?:higher|lower)"
 
 
 def _strokes(passage: Passage, *, top: bool = False) -> list[Stroke]:
@@ -80,6 +81,7 @@ def compare_bars(
     how: Annotated[str, Slot('"exact", "rhythm", "tune", or "moved" for a transposition.', _how_near)] = "exact",
     differ: Annotated[bool, flag("Ask whether they differ.", "different")] = False,
     polar: Annotated[bool, Slot("", lambda question: question.is_polar)] = True,
+    by_interval: Annotated[bool, Slot("", lambda q: bool(q.values("interval")))] = False,
     hands: Annotated[list[Hand] | None, Slot("", lambda q: [hand for hand in q.values("hand") if hand])] = None,
 ) -> Answer:
     """Whether two bars, or two ranges of bars, have the same notes, rhythm or tune, perhaps transposed."""
@@ -101,12 +103,17 @@ def compare_bars(
             size = interval if interval.semitones > 0 else -interval
             way = f"{'up' if interval.semitones > 0 else 'down'} {a_or_an(str(size))}"
             text = sentence(f"the tune of {first.label} comes in {second.label}, transposed {way}")
-            value = how == "moved" or size.simple.steps in (0, 7) if polar else way
+            value = how == "moved" or size.simple.steps in (0, 7) if polar and not by_interval else way
             return Answer(
                 text,
                 value,
                 evidence,
-                (Text(f"imitates {size} {'higher' if interval.semitones > 0 else 'lower'}"), "sequence", "transposed"),
+                (
+                    Text(f"imitates {size} {'higher' if interval.semitones > 0 else 'lower'}"),
+                    "sequence",
+                    "transposed",
+                    f"{a_or_an(str(size))} {'higher' if interval.semitones > 0 else 'lower'}",
+                ),
                 estimate=share < 1,
             )
         if how in ("tune", "moved"):
@@ -170,6 +177,10 @@ def repeated_bars(
     exact: Annotated[
         bool, Slot("Note for note.", lambda q: q.says(r"same|exact\w*|identical|note[- ]for[- ]note"))
     ] = False,
+    rhythm: Annotated[bool, flag("Only the rhythm.", "rhythm")] = False,
+    others: Annotated[
+        bool, Slot("", lambda q: q.says("many (?:other )?(?:bars|measures)|again|back|returns?"))
+    ] = False,
 ) -> Answer:
     """Where some bars come again; or, of a whole piece, the bars that are written out twice."""
     if len(passage.scope.bars) > 1:
@@ -187,20 +198,20 @@ def repeated_bars(
     for start in sorted(within - set(own))[: -len(own) + 1 or None]:
         other = select(passage.sheet, replace(passage.scope, bars=(BarRange(start, start + len(own) - 1),)))
         shares[start] = resemblance(whole, _strokes(other), moved=False)[0]
-        if not exact:
+        if rhythm:
+            shares[start] = {stroke[:3] for stroke in tune} == {stroke[:3] for stroke in _strokes(other, top=True)}
+        elif not exact:
             shares[start] = 0.2 * shares[start] + 0.8 * resemblance(tune, _strokes(other, top=True), moved=False)[0]
     starts = [start for start, share in shares.items() if share >= (1 if exact else ALIKE)]
     cited = passage.evidence([passage.bar_indices[0], *(i for i, bar in enumerate(bars) if bar.number in starts)])
     if not starts:
         text = sentence(f"the music of {passage.label} comes nowhere else{' exactly' * exact}")
         return Answer(text, frozenset(), cited, by_bar=shares if max(shares.values(), default=0) > ALIKE / 2 else None)
-    text = sentence(
-        f"the music of {passage.label} comes again {'in' if len(own) == 1 else 'from'} {bars_label(starts)}"
-    )
+    text = f"the {'rhythm' if rhythm else 'music'} of {passage.label} comes again"
+    text = sentence(f"{text} {'in' if len(own) == 1 else 'from'} {bars_label(starts)}")
     if count:
-        return Answer(
-            f"{text} That makes {len(starts) + 1} times in all.", len(starts) + 1, cited, (len(starts),), estimate=True
-        )
+        text += f" That makes {len(starts) + 1} times in all."
+        return Answer(text, len(starts) + (not others), cited, (len(starts) + others,), estimate=True)
     later = next((start for start in starts if start > own[-1] + len(own)), starts[0])
     return Answer(text, frozenset(starts), cited, (later,), estimate=not exact, by_bar=shares)
 

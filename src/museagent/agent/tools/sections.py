@@ -33,10 +33,14 @@ def sections(
     heading: Annotated[
         bool, Slot("Ask for its heading.", lambda q: q.says(r"head\w+|called|label\w*|title\w*|named?"))
     ] = False,
-    polar: Annotated[bool, Slot("", lambda q: q.is_polar and not q.as_said.values("bars"))] = False,
+    polar: Annotated[
+        bool, Slot("", lambda q: q.is_polar and q.says("there|have|has an?") and not q.as_said.values("bars"))
+    ] = False,
 ) -> Answer:
     """Where a section such as the Trio starts and ends, and what is printed over it."""
     score = passage.score
+    if len(passage.scope.bars) > 1:
+        raise WrongTool("That compares sections.")
     if not (span := section_bars(score, name)):
         return Answer(f"I find no {name} marked off in the score.", (), passage.evidence([0]))
     first, last = (bar_indices(score, number)[side] for number, side in zip(span, (0, -1), strict=True))

@@ -1,11 +1,10 @@
 """Tempo marks, how long a piece takes, and how loud it is."""
 
-from difflib import get_close_matches
 from typing import Annotated, Literal
 
 from museagent.agent.answer import Answer, CannotAnswer, WrongTool
 from museagent.agent.matching import Text, terms_of
-from museagent.agent.occurrences import Occurrence, occurrences, tempo_name
+from museagent.agent.occurrences import Occurrence, as_printed, occurrences, tempo_name
 from museagent.agent.passage import Passage
 from museagent.agent.phrasing import bars_label, counted, length_name, listed
 from museagent.agent.tool import Slot, tool
@@ -99,8 +98,10 @@ def tempo(
     now = passage.bar_indices[-1 if position == -1 else 0]
     index = max((i for i, _ in marks if i <= now), default=marks[0][0])
     here = [mark for i, mark in marks if i == index]
+    beside = (mark for bar in bars[index : max(index + 1, 2)] for mark in bar.marks if mark.kind == "words")
+    here += [mark for mark in beside if as_printed(mark.text).lower().partition(" ")[0] in _SLOW | _MODERATE | _FAST]
     words = " ".join(dict.fromkeys(mark.text for mark in here if mark.text)).rstrip(".")
-    words = " ".join(map(_as_meant, words.split()))
+    words = as_printed(words)
     rate = next((mark.metronome for mark in here if mark.metronome), None)
     beat = rate and f"{length_name(rate.beat)} note = {rate.per_minute:g}"
     text = "The tempo marking is " + (f"“{words}”" + (f", {beat}" if beat else "") if words else f"{beat}")
@@ -222,12 +223,3 @@ def level_in_force(passage: Passage, bar_index: int) -> Occurrence | None:
             mark = (min if index == bar_index else max)(marks, key=lambda mark: mark.onset)
             return Occurrence(mark.text, frozenset({"dynamic"}), index, mark.onset, mark.staff)
     return None
-
-
-def _as_meant(word: str) -> str:
-    """A tempo word with a letter or two misread, as it must have been printed."""
-    if word.lower() in (known := _SLOW | _MODERATE | _FAST) or len(word) < 6:
-        return word
-    return next(
-        (match.capitalize() for match in get_close_matches(word.lower().strip(".,"), sorted(known), 1, 0.85)), word
-    )

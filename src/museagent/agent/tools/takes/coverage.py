@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated, Literal
 
-from museagent.agent.answer import Answer, CannotAnswer
+from museagent.agent.answer import Answer, CannotAnswer, WrongTool
 from museagent.agent.matching import Text
 from museagent.agent.phrasing import bars_label, counted, listed, ordinal, sentence
 from museagent.agent.question import Question
@@ -25,6 +25,7 @@ _ABOUT = {
     "again": r"repeat\w*|twice|two times|again|re-?play\w*|re-?start\w*|(?:go|goes|went|gone) back|more than once|"
     r"red(?:o|id)",
 }
+_MANNER = r"(?:fast|quick|slow|loud|soft|quiet)(?:er|ly)|perfect|clean\w*|notes?|chord|mistakes?"
 
 
 def _about(question: Question) -> str | None:
@@ -92,6 +93,7 @@ def bars_played(
         bool, Slot("", lambda q: q.is_polar and not (q.values("number") and not q.says(r"all \w+ (?:bars|measures)")))
     ] = False,
     second: Annotated[float | None, Slot("Ask for the bar at this time, in seconds.", _second)] = None,
+    of_manner: Annotated[bool, Slot("", lambda q: q.says(_MANNER))] = False,
     every: Annotated[bool, Slot("", lambda q: q.says("both|all|every"))] = False,
     short: Annotated[
         bool,
@@ -99,6 +101,8 @@ def bars_played(
     ] = False,
 ) -> Answer:
     """Which bars the recording covers, skips or plays again, and when."""
+    if of_manner:
+        raise WrongTool("That asks how they were played.")
     bars = [bar for bar in recording.grading.bars if bar.attempt]
     passage, named = recording.passage, recording.scope.bars
     if second is not None and not named:
@@ -118,7 +122,7 @@ def bars_played(
         return _repeat_taken(recording) if named else _repeats_taken(recording, every=every, polar=polar, count=count)
     if about in ("again", "skips") and not (count and named):
         return (_played_again if about == "again" else _skipped)(recording, bars, count=count, polar=polar)
-    if not passage.all_bars and not (end and not count and (not polar or not named[:1] or named[0].counted)):
+    if not passage.all_bars and not (end and not (count or about) and (not polar or not named[:1] or named[0].counted)):
         return _named_bars(recording, bars, about, end, count=count)
     numbers = {bar.bar for bar in bars}
     sounding = _sounding(recording)
@@ -249,8 +253,11 @@ def _repeat_at(recording: Recording, end: int) -> Answer:
 def progress(
     recording: Recording,
     worse: Annotated[bool, Slot("", lambda question: question.says("worse|more (?:mistakes|errors)"))] = False,
+    compares: Annotated[bool, Slot("", lambda q: q.has("better", "earlier") or q.says("than|compare|best"))] = True,
 ) -> Answer:
     """The recording against a second attached one, or against the last stored take of the piece."""
+    if len(recording.scope.bars) > 1 or (recording.scope.take and not compares):
+        raise WrongTool("That is about one take.")
     take = recording.take
     other = recording.graded(recording.paths[1]) if len(recording.paths) > 1 else None
     if not (found := (other, compare(other.grading, take.grading)) if other else compare_with_last(take)):

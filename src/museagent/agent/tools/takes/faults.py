@@ -11,7 +11,11 @@ from museagent.practice import NOTE_ERRORS
 KINDS: dict[str, tuple[str, tuple[str, ...], str]] = {
     "together": (r"(?:hands?|chords?) (?:\w+ )?together|sync\w*|coordinat\w+", ("together",), "split chord"),
     "uneven": (r"uneven|even(?:ly|ness|(?=\W*$| in))", ("uneven", "unsteady", "rhythm"), "uneven run"),
-    "dynamics": (r"dynamics?|loud\w*|soft\w*|cresc\w*|dim\w*|forte", ("dynamics",), "dynamics slip"),
+    "dynamics": (
+        r"dynamics?|loud\w*|soft\w*|cresc\w*|dim\w*|fort\w+|sforz\w+|sfz?|accents?",
+        ("dynamics",),
+        "dynamics slip",
+    ),
     "articulation": (r"articulat\w+|staccato|legato|slurs?", ("articulation",), "articulation slip"),
     "rhythm": (r"rhythm\w*|timing|counting|dotted", ("rhythm",), "rhythm mistake"),
     "missing": (
@@ -70,6 +74,17 @@ def asks_if_well(question: Question) -> bool:
     return question.is_polar
 
 
+def side_claimed(question: Question) -> int:
+    """1 if the first of two stretches is said to have more mistakes, -1 if fewer, 0 if nothing is claimed."""
+    if not question.is_polar or question.offers_alternatives:
+        return 0
+    return -1 if question.has("fewer", "correct") or question.says("better") else 1
+
+
+def names_a_fault(question: Question) -> bool:
+    return _kinds_named(question)[0] != "notes" or question.has("wrong", "missing", "extra", "correct")
+
+
 def asks_if_any(question: Question) -> bool:
     counted_claim = question.values("number") and not question.says(
         r"(?:at least|not|a single) (?:one|1)|(?:one|1) or more|100"
@@ -102,7 +117,7 @@ def view_wanted(question: Question) -> str | None:
         return "hand"
     if question.says(r"too (?:high|low)|higher or lower|sharp or flat|semitones?|how far (?:off|out)|interval"):
         return "distance"
-    if question.has("more", "fewer") and not question.values("number"):
+    if question.has("more", "fewer", "better") and not question.values("number"):
         return "comparison"
     if question.has("most") or question.says("worst"):
         return "worst"
@@ -114,7 +129,10 @@ def view_wanted(question: Question) -> str | None:
         return "beat"
     if question.has("where"):
         return (
-            "clean bars" if question.has("correct") != question.is_negated and not question.has("missing") else "bars"
+            "clean bars"
+            if (question.has("correct") or question.says("perfect|fine|ok")) != question.is_negated
+            and not question.has("missing")
+            else "bars"
         )
     if question.says(r"(?:kind|sort|type) of|what (?:went|goes|was|is) wrong|what happen\w+"):
         return "kind"

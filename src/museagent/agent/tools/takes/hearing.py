@@ -33,8 +33,10 @@ def _fact(question: Question) -> str | None:
     if question.has("count") and question.says("notes|keys|key ?strokes|key ?presses"):
         return "count"
     if question.has("long", "longer", "shorter", "seconds", "rhythm") or question.says("time|timing"):
-        return "length"
-    return "note" if question.values("ordinal", "edge") else None
+        return None if question.has("note", "chord") else "length"
+    if question.values("ordinal", "edge"):
+        return "note"
+    return "notes" if question.values("bars") and not question.is_polar else None
 
 
 @tool(
@@ -51,7 +53,9 @@ def _fact(question: Question) -> str | None:
 )
 def heard(
     recording: Recording,
-    fact: Annotated[Literal["length", "count", "highest", "lowest", "range", "note", "pedal"], Slot("Which.", _fact)],
+    fact: Annotated[
+        Literal["length", "count", "highest", "lowest", "range", "note", "notes", "pedal"], Slot("Which.", _fact)
+    ],
     position: Position = None,
     in_minutes: Annotated[
         bool, Slot("", lambda q: q.says("(?:many|in|nearest) minutes?") and not (q.says("seconds") or q.choices))
@@ -83,6 +87,10 @@ def heard(
         ends = _spellings(low.pitch)[0], _spellings(high.pitch)[0]
         return Answer(f"The notes in {label} run from {ends[0]} to {ends[1]}.", ends, evidence)
     groups = struck_together(notes)
+    if fact == "notes":
+        played = [[str(_spellings(note.pitch)[0]) for note in group] for group in groups]
+        told = listed((names[0] if len(names) == 1 else f"[{' '.join(names)}]" for names in played), last=", ")
+        return Answer(f"In {label} I hear {told}.", tuple(name for names in played for name in names), evidence)
     group = pick(groups, position or 1, "note", label) if fact == "note" else [high if fact == "highest" else low]
     names = [_spellings(note.pitch) for note in group]
     told = listed(" or ".join(map(str, spellings)) for spellings in names)
@@ -179,6 +187,7 @@ def played_loudness(
     locate: Annotated[bool, flag("Find the bar.", "where", "loudest", "softest")] = False,
     polar: Annotated[bool, Slot("", lambda q: q.is_polar and not q.says("or"))] = False,
     of_repeat: Annotated[bool, Slot("A repeat against the first time.", lambda q: q.on_the_repeat)] = False,
+    at_an_end: Annotated[bool, Slot("", lambda q: bool(q.values("edge")))] = True,
     grows: Annotated[bool, Slot("", lambda q: q.says(r"cresc\w*|dim\w*|decresc\w*|g[eo]t|grow|grew|fad\w+"))] = False,
 ) -> Answer:
     """How hard the keys are struck: hand against hand, bar against bar, or the end against the start."""
@@ -204,8 +213,10 @@ def played_loudness(
         again = [note for note in notes if (note.attempt or 1) > 1]
         indices = {note.bar_index for note in again}
         sides = {"the repeat": again, "the first time": [n for n in notes if n.attempt == 1 and n.bar_index in indices]}
-    elif len(notes) < len(every) / 2 and not grows:
+    elif len(notes) < 0.7 * len(every) and not grows:
         sides = {recording.label: notes, "the rest": [note for note in every if note not in notes]}
+    elif not (grows or at_an_end):
+        raise WrongTool("Say what to compare.")
     else:
         sides = {"the end": notes[-len(notes) // 4 :], "the start": notes[: len(notes) // 4]}
     if len(sides) < 2 or not all(sides.values()):

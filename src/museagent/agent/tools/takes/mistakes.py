@@ -4,15 +4,25 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 from typing import Annotated
 
-from museagent.agent.answer import Answer
+from museagent.agent.answer import Answer, WrongTool
 from museagent.agent.phrasing import bars_label, counted, listed, ordinal, sentence
 from museagent.agent.recording import Recording
+from museagent.agent.scope import Scope
 from museagent.agent.tool import Slot, tool
 from museagent.agent.tools.slots import Position, pick
-from museagent.agent.tools.takes.faults import KINDS, Fault, asks_if_any, asks_if_well, view_wanted
+from museagent.agent.tools.takes.faults import (
+    KINDS,
+    Fault,
+    asks_if_any,
+    asks_if_well,
+    names_a_fault,
+    side_claimed,
+    view_wanted,
+)
 from museagent.practice import NOTE_ERRORS, Finding, describe
 from museagent.practice.summary import advice_text, overview
 from museagent.score import Pitch
@@ -99,13 +109,35 @@ def mistakes(
     ] = None,
     well: Annotated[bool, Slot("", asks_if_well)] = False,
     polar: Annotated[bool, Slot("", asks_if_any)] = False,
-    first_of_two: Annotated[bool, Slot("", lambda q: q.is_polar and q.says("than") and not q.has("fewer"))] = False,
+    first_of_two: Annotated[int, Slot("", side_claimed)] = 0,
+    of_faults: Annotated[bool, Slot("", names_a_fault)] = True,
+    one_note: Annotated[bool, Slot("", lambda q: q.says(r"(?:first|last|final|opening|right) (?:note|chord)"))] = False,
     again: Annotated[bool, Slot("Only on the repeat.", lambda q: q.on_the_repeat)] = False,
 ) -> Answer:
     """Wrong, missed and extra notes, and slips of rhythm or touch, in the recording."""
     _, kinds, noun = KINDS[kind]
+    if wanted == "count" and not of_faults:
+        raise WrongTool("That counts the notes that were played.")
     attempts = recording.attempts()
     found = [finding for finding in recording.findings(*kinds) if finding.counts]
+    if one_note and position in (1, -1) and polar:
+        bar = attempts[0 if position > 0 else -1]
+        onsets = [chord.onset for chord in recording.passage.score.bars[bar.bar_index].chords if chord.notes]
+        beat = float(
+            recording.passage.beat_of(bar.bar_index, (min if position > 0 else max)(onsets, default=Fraction(0)))
+        )
+        found = [
+            f for f in found if (f.bar_index, f.attempt) == (bar.bar_index, bar.attempt) and abs(f.beat - beat) < 0.1
+        ]
+        told = _told(found, with_bars=False) or "right"
+        return Answer(
+            f"The {ordinal(position)} notes, in bar {bar.bar}: {told}.",
+            bool(found) != well,
+            recording.evidence([bar.bar_index]),
+        )
+    doubted = [finding for finding in recording.findings(*kinds) if finding.unsure]
+    if guessing := bool(doubted) and not (found or polar or wanted in ("count", "bar count", "clean bars")):
+        found = doubted  # the question takes one for granted
     if again and any(bar.attempt > 1 for bar in attempts):
         found = [finding for finding in found if finding.attempt > 1]
     if kind == "any" and any(finding.kind in NOTE_ERRORS for finding in found) and wanted:
@@ -115,19 +147,21 @@ def mistakes(
     if recording.scope.beat:
         found = [finding for finding in found if int(finding.beat) == int(recording.scope.beat)]
     several = len({bar.bar for bar in attempts}) > 1
-    text = f"I hear {counted(len(found), noun)}{f' to do with {note}' * bool(note)} in {recording.label}"
+    text = f"I {'seem to ' * guessing}hear {counted(len(found), noun)}"
+    text += f" to do with {note}" * bool(note) + f" in {recording.label}"
     text += f": {_told(found, with_bars=several)}." if found else "."
     if position and found and not polar and several:
         found = [pick(found, position, noun, recording.label)]
         text = f"The {ordinal(position)} {noun} is in {_told(found, with_bars=True)}."
     others = [f for f in recording.findings(*NOTE_ERRORS) if f.counts and f.kind not in kinds]
     text += f" Otherwise: {_told(others, with_bars=False)}." * bool(others and not several and kinds[0] in NOTE_ERRORS)
-    if unsure := [finding for finding in recording.findings(*kinds) if finding.unsure]:
-        text += f" I am unsure of {len(unsure)} more in {bars_label(f.bar for f in unsure)} ({unsure[0].unsure})."
+    if doubted:
+        which = "this" if guessing else f"{len(doubted)} more in {bars_label(f.bar for f in doubted)}"
+        text += f" I am unsure of {which} ({doubted[0].unsure})."
     evidence = recording.evidence([f.bar_index for f in found] or [bar.bar_index for bar in attempts[:8]])
     plain = Answer(text, bool(found) != well if polar else _names(found, kind), evidence, _other_values(found))
     if wanted == "comparison":
-        return _comparison(recording, plain, found, polar=first_of_two)
+        return _comparison(recording, plain, found, claimed=first_of_two)
     return _VIEWS[wanted](recording, plain, found) if wanted in _VIEWS and (found or not polar) else plain
 
 
@@ -196,17 +230,20 @@ def _distance(recording: Recording, plain: Answer, found: list[Finding]) -> Answ
     return Answer(text, abs(size), plain.evidence, ways)
 
 
-def _comparison(recording: Recording, plain: Answer, found: list[Finding], *, polar: bool) -> Answer:
-    """Of two stretches, or else of the kinds of mistake."""
+def _comparison(recording: Recording, plain: Answer, found: list[Finding], *, claimed: int) -> Answer:
+    """Of two stretches, of one and the rest, or else of the kinds of mistake."""
     if len(ranges := recording.scope.bars) == 2:
         sides = [replace(recording, scope=replace(recording.scope, bars=(each,))).passage for each in ranges]
         counts = {side.label: sum(f.bar_index in side.bar_indices for f in found) for side in sides}
+    elif ranges:
+        every = sum(finding.counts for finding in replace(recording, scope=Scope()).findings(*NOTE_ERRORS))
+        counts = {recording.label: len(found), "the rest": every - len(found)}
     else:
         counts = dict(Counter(KINDS[f.kind][2] for f in recording.findings(*NOTE_ERRORS) if f.counts))
     first, second, *_ = *counts.values(), 0, 0
     text = sentence(listed(f"{name}: {count}" for name, count in counts.items()) or "there are none")
     leader = max(counts, key=counts.__getitem__) if first != second else "the same"
-    return Answer(text, first > second if polar and len(ranges) == 2 else leader, plain.evidence)
+    return Answer(text, claimed * (first - second) > 0 if claimed and ranges else leader, plain.evidence)
 
 
 _VIEWS: dict[str, Callable[[Recording, Answer, list[Finding]], Answer]] = {

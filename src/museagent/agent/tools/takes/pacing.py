@@ -51,7 +51,7 @@ def _unit(question: Question) -> float | None:
 
 
 def _ends(question: Question) -> list[int] | None:
-    ends = [*question.values("edge"), *[1] * question.says("opening|first")]
+    ends = [*question.values("edge"), *[1] * question.says("opening|first(?! take| recording| attempt)")]
     return None if question.values("bars") else list(dict.fromkeys(ends)) or None
 
 
@@ -115,6 +115,7 @@ def played_tempo(
         label = bars_label(bar.bar for bar in attempts)
     if sides:
         target, source = tempo_of(sides[1]), bars_label(bar.bar for bar in sides[1])
+        label, source = ("the repeat", "the first time") if again else (label, source)
     elif against != "the rest" and (targets := [bar.target_tempo for bar in attempts if bar.target_tempo]):
         target, source = median(targets), grading.target_source or "the marking"
     else:

@@ -116,7 +116,8 @@ def compare_takes(
     scale = _SCALES[measure]
     sides = [replace(recording, scope=replace(recording.scope, take=take)) for take in (1, 2)]
     one, other = (scale.size(side, kind) for side in sides)
-    text = f"the first, {paths[0].name}, has {one:.0f} {scale.unit}, and the second, {paths[1].name}, {other:.0f}"
+    text = f"the first, {paths[0].name}, has {round(one, 1):g} {scale.unit}, and the second, {paths[1].name}, "
+    text += f"{round(other, 1):g}"
     evidence = tuple(Evidence(str(path), None, None) for path in paths[:2])
     if wanted == "difference":
         gap = round(abs(one - other))

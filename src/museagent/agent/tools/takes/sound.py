@@ -16,7 +16,6 @@ from museagent.theory.keys import Tonality
 from museagent.theory.tones import Tone
 
 _LONGEST_WEIGHT = 2.0  # seconds, so that a held last chord does not decide the key
-_CHORD_NOTES = 3
 _MAX_CHORD_ONSETS = 6  # that are gathered, where a chord is broken
 
 
@@ -83,10 +82,12 @@ def played_harmony(
         groups = struck_together(notes)[:: -1 if position == -1 else 1]
         heard: set[int] = set()
         for group in groups[:_MAX_CHORD_ONSETS]:
-            if len({pitch % 12 for pitch in heard}) < _CHORD_NOTES:
-                heard |= {note.pitch for note in group}
-        tones = list(dict.fromkeys(_spelled(pitch, key) for pitch in sorted(heard)))
-        if not (found := name_chord(tones)):
+            heard |= {note.pitch for note in group}
+            tones = list(dict.fromkeys(_spelled(pitch, key) for pitch in sorted(heard)))
+            lacks_fifth = len(tones) == 2 and tones[0].up_to(tones[1]).number == 3
+            if found := name_chord([*tones, *[Tone(tones[0].fifths + 1)] * lacks_fifth]):
+                break
+        if not found:
             raise CannotAnswer(f"The notes there, {listed(tones)}, make no chord that I can name.")
         text = f"The {'last' if position == -1 else 'first'} chord that I hear is {found}: {listed(tones)}."
         return Answer(text, str(found.over(found.root)), evidence, (found.symbol, found.quality), estimate=True)
