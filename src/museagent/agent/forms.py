@@ -64,7 +64,9 @@ def wanted(question: Question) -> str | None:
 
 def has_form(reply: Reply, question: Question) -> bool:
     """A reply that there is none has any form."""
-    if reply.tools == ("music_theory",) or (reply.source and wanted(question) in ("count", "where", "key")):
+    if reply.tools in (("music_theory",), ("notes_as_tokens",), ("bars_as_abc",)) or (
+        reply.source and wanted(question) in ("count", "where", "key")
+    ):
         return True  # a calculation accounts for its words itself, and the glossary spells its numbers out
     if not _is_of_its_bars(reply, question):
         return False

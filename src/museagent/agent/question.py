@@ -21,12 +21,17 @@ _POLITE = re.compile(r"\b(?:(?:can|could|would|will) you|do you know|can i (?:as
 _OPEN = re.compile(
     r"\b(?:what|which|who|whom|whose|where|when|why|how)\b"
     r"|(?:^|[,.:;] |please |and )(?:list|name|give|show|identify|tell(?! me (?:if|whether))|count|find|describe|select"
-    r"|transpose|put|take it|move|choose|state|"
+    r"|transpose|transcribe|estimate|put|take it|move|choose|state|"
     r"determine|extract|read|spell|explain|write|provide|return|compare|locate)\b",
     re.I,
 )
 _ASKS_TRUTH = re.compile(
     r"\b(?:true or false|yes or no|whether|(?:me|check|know|wonder(?:ing)?) if)\b|, (?:right|correct|true)\?$", re.I
+)
+_ORDER = re.compile(  # any verb, told by the object that follows it at the head of a sentence
+    r"(?!(?:in|on|at|for|of|by|to|from|with\w*|after|before|over|under|during|\w+ing|through\w*|only|all|both|and|but|so|"
+    r"near|across|between|is|half)\b)\w+ (?:the|all|each|every|me|out) (?!.*\b(?:yes|no|true)\b)",
+    re.I,
 )
 _PLAYER = (
     r"i|we|he|she|they|(?:my|the|this|our) (?:\w+ )?(?:pupil|student|teacher|pianist|player|daughter|son|kid|child)"
@@ -109,6 +114,8 @@ class Question:
             return False
         if self.is_inverted or _ASKS_TRUTH.search(text):
             return True
+        if _ORDER.match(text):
+            return False
         has_verb = re.search(
             rf"\b(?:{_AUXILIARIES}|\w+s(?= (?:an?|the|no|on|in|with|from)\b))\b.*\w|^(?:the|bar|measure) .*\.$",
             text,

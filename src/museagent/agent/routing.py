@@ -23,7 +23,7 @@ from museagent.agent.language.terms import Term
 from museagent.agent.profiles import POLAR, Profile, Token, profile_of, tokens_of, view_of
 from museagent.agent.question import Question
 from museagent.agent.take_topics import topic_of
-from museagent.agent.tool import all_tools
+from museagent.agent.tool import CERTAIN, all_tools
 from museagent.api.loading import source_version
 from museagent.store.cache import remembered
 
@@ -251,6 +251,8 @@ def _blended(
 ) -> Candidate:
     """A tool that the model was not trained on goes by its examples alone, as theory does where there is no music."""
     profile, score = candidate.profile, candidate.score
+    if score >= CERTAIN:
+        return candidate
     names = [name for name in (profile.name, *profile.covers) if name in odds]
     chance = sum(odds[name] for name in names) if names else 1.0
     if names and (not profile.recognises or (score and (has_music or profile.needs))):

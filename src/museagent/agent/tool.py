@@ -34,6 +34,7 @@ from museagent.agent.scope import Scope
 
 Recogniser = Callable[[Question, bool], float]  # given a question, and whether there is music
 
+CERTAIN = 1.5  # what it returns where nothing is to count against it
 TOOL_PACKAGES = ("tools", "theory_tools")  # modules and packages here whose names start so
 
 

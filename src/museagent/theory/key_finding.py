@@ -18,6 +18,7 @@ _PROFILES = {
 }
 _CHROMATIC_SHARE = 0.003
 _SURE_MARGIN = 0.25
+_OPENING_CHORD = 0.6  # for a key whose tonic triad has every note of the first bar
 _MODAL_SHARE = 0.02
 
 
@@ -47,6 +48,8 @@ def estimate_key(score: Score) -> KeyEstimate | None:
     last_bar = [t for t in notes if t.bar_index == notes[-1].bar_index and t.chord.staff != notes[0].chord.staff]
     final = Tone.of(min(ending + last_bar[-8:], key=lambda timed: timed.sounding.midi).sounding)
     stated = {"major": "major", "ionian": "major", "minor": "minor", "aeolian": "minor"}.get(signature.mode or "")
+    first_full = first.bar_index + (score.bars[first.bar_index].number == 0)
+    opening_tones = set(_weights([timed for timed in opening if timed.bar_index <= first_full]))
 
     def merit(key: Tonality) -> float:
         return (
@@ -54,6 +57,7 @@ def estimate_key(score: Score) -> KeyEstimate | None:
             + {0: 0.3, 1: 0.05}.get(abs(key.fifths - signature.fifths), 0.0)
             + (0.25 if len(basses) < len(notes) else 0.5) * (final == key.tonic)  # a lone tune rests on its tonic
             + 0.05 * (basses[0] == key.tonic)
+            + _OPENING_CHORD * (opening_tones <= set(key.scale.tones[:5:2]))
             + 0.1 * (key.fifths == signature.fifths and key.mode == stated == "minor")
         )
 

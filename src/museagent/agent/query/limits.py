@@ -64,6 +64,12 @@ def leave_to_others(query: Query, reading: Reading, question: Question) -> None:
         ask == "test" and sum(test.kind in ("pitch", "value") for test in tests) > 1 and not _lists(question, tests),
         "appoggiatura" in signs and question.says(r"acts?|serves?|functions?|non-? ?chord|harmony"),
         phrase.values("words") and phrase.positions and question.says("verse|stanza|strophe"),
+        ask == "name"
+        and phrase.noun == "chord"
+        and question.says(r"underl\w+|estimat\w+|infer|impl\w+|from (?:its|the)"),
+        ask == "value"
+        and not phrase.is_singled_out
+        and question.says(r"pitch(?:es)? and|and pitch\w*|with their|notes and"),
         ask == "test" and question.says("in octaves") and not narrow,
         ask == "test" and query.every and not query.claims,
         ask in ("bars", "bar count") and "rest" in phrase.values("trait") and question.says("only|both|nothing but"),

@@ -18,6 +18,7 @@ from museagent.agent.theory_tools.tonality import parse_key
 from museagent.agent.tool import Choices, Slot, tool
 from museagent.agent.tools.slots import pick
 from museagent.score import Moment, Pitch
+from museagent.score.lookup import key_at
 from museagent.theory.chords import POSITIONS, QUALITIES, ChordName, name_pitches
 from museagent.theory.harmony import Harmony, harmony_at
 from museagent.theory.keys import Tonality
@@ -121,13 +122,15 @@ def _described(harmony: Harmony) -> str:
     return f"{harmony.chord}{position} ({harmony.chord.symbol}), {printed(harmony.numeral)} in {harmony.key}"
 
 
-def _diatonic_with(pitches: set[Pitch], key: Tonality, passage: Passage) -> ChordName | None:
-    """For one or two notes that the estimated chord lacks, a triad of the key signature that has them."""
+def _diatonic_with(pitches: set[Pitch], passage: Passage) -> ChordName | None:
+    """For one or two notes, the only triad of the key signature that has them, or one that the estimate lacks."""
     tones = {Tone.of(pitch) for pitch in pitches}
-    if not tones or any(tones <= set(harmony.chord.tones) for harmony in harmonies_of(passage)[:1]):
-        return None
-    major = Tonality.of_signature(key.fifths)
+    signature = key_at(passage.score, passage.staves[-1], Moment(passage.bar_indices[0], Fraction(0)))
+    major = Tonality.of_signature(signature.fifths)
     triads = [chord for degree in range(1, 8) if tones <= set((chord := diatonic_chord(major, degree)).tones)]
+    estimated = harmonies_of(passage)[0].chord
+    if tones <= set(estimated.tones) and (len(triads) != 1 or estimated.root == triads[0].root):
+        return triads[0] if len(triads) == 1 and len(estimated.tones) > 3 else None
     return next((chord for chord in triads if chord.root in tones), None)
 
 
@@ -234,7 +237,7 @@ def _chords(
     pool = {pitch for sounding in soundings for pitch in sounding.pitches}
     names = {pitch.name for pitch in pool}
     one_bar = len(passage.bar_indices) == 1 and not nth
-    if one_bar and len(names) < 3 and (implied := _diatonic_with(pool, harmonies[0].key, passage)):
+    if one_bar and len(names) < 3 and (implied := _diatonic_with(pool, passage)):
         return _one_chord(passage, replace(harmonies[0], chord=implied, cadential=False), certain=False)
     if (alone or (one_bar and len(names) == 3)) and len(names) > 2 and (written := name_pitches(pool)):
         harmony = replace(harmonies[0], chord=written, cadential=False)

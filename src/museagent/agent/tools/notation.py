@@ -11,7 +11,7 @@ from museagent.agent.passage import Passage, select
 from museagent.agent.phrasing import bars_label
 from museagent.agent.question import Question
 from museagent.agent.scope import Scope
-from museagent.agent.tool import Slot, tool
+from museagent.agent.tool import CERTAIN, Slot, tool
 from museagent.agent.tools.notes import by_staff
 from museagent.score import Chord, Moment
 from museagent.score.excerpt import excerpt
@@ -51,19 +51,17 @@ def bars_as_abc(passage: Passage, whole: Annotated[bool, Slot("", lambda questio
 
 
 def _format_named(question: Question) -> str | None:
-    return "json" if question.says("json") else "kern+" if question.says("kern") else None
+    return "json" if question.as_said.says("json") else "kern+" if question.as_said.says("kern") else None
 
 
 def _asks_for_tokens(question: Question, has_music: bool) -> float:
-    of_notes = question.values("bars")
-    return 1.4 if has_music and of_notes and _format_named(question) else 0.0
+    return CERTAIN if has_music and question.values("bars") and _format_named(question) else 0.0
 
 
 @tool(
     "Transcribe bar 3 of the treble staff in kern+.",
     "Give the notes of bar 2 as JSON.",
     recognises=_asks_for_tokens,
-    covers=("notes", "rhythm", "find_notes", "bars_as_abc"),
 )
 def notes_as_tokens(
     context: Context,

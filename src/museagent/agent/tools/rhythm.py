@@ -65,7 +65,7 @@ def rhythm(
     positions: Positions = None,
     in_beats: Annotated[bool, flag("As a number of beats.", "count")] = False,
     with_pitches: Annotated[
-        bool, Slot("Give pitches too.", lambda q: q.says(r"pitch(?:es)?|notes? and|names?") or None)
+        bool, Slot("Give pitches too.", lambda q: q.says(r"pitch(?:es)?|notes? and|names?|with their") or None)
     ] = False,
 ) -> Answer:
     """The note values and rests of some bars, in order, or the value of the nth note."""
