@@ -42,7 +42,9 @@ def _is_doubtful(score: Score, finding: Finding, repeated: bool) -> bool:
         return True
     if bar.place and bar.place.confidence < SURE_BAR_CONFIDENCE:
         return True
-    places = [note.place for chord in bar.chords for note in chord.notes if note.id in finding.score_ids]
+    notes = [((chord.onset, note.pitch), note) for chord in bar.chords for note in chord.notes]
+    blamed = {key for key, note in notes if note.id in finding.score_ids}
+    places = [note.place for key, note in notes if key in blamed]  # a misread twin can take a note's strike
     if finding.kind not in ("wrong", "missing"):  # a note or a value that the reader overlooked has no confidence
         places.append(bar.place)
     least = SURE_CONFIDENCE_IF_REPEATED if repeated else SURE_CONFIDENCE
