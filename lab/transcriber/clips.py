@@ -19,6 +19,7 @@ _UNEVENNESS = 0.11  # the spread of the random response that each view of a clip
 class Clip:
     spectra: np.ndarray
     notes: np.ndarray
+    left_out: np.ndarray
 
     def laid_out(self) -> np.ndarray:
         return candidates.laid_out(self.spectra * np.float32(1 / STEPS_PER_UNIT) + np.float32(LOWEST_LEVEL))
@@ -28,7 +29,9 @@ def load_clips(folder: Path) -> list[Clip]:
     clips = []
     for path in sorted(folder.glob("*.notes.npy")):
         notes, spectra = np.load(path), np.load(str(path).replace(".notes.", ".spectra."), mmap_mode="r")
-        clips += [Clip(np.asarray(some), notes[notes["clip"] == index]) for index, some in enumerate(spectra)]
+        for index, some in enumerate(spectra):
+            own = notes[notes["clip"] == index]
+            clips.append(Clip(np.asarray(some), own[own["velocity"] > 0], own[own["velocity"] == 0]))
     return clips
 
 

@@ -1,4 +1,4 @@
-"""Write trained weights as the two ONNX files that the package ships.
+"""Write trained weights as the ONNX files that the package ships. Networks without weights are left alone.
 
 python -m lab.transcriber.export WEIGHTS_FOLDER src/museagent/audio
 """
@@ -10,9 +10,10 @@ import numpy as np
 import torch
 from torch import nn
 
-from lab.transcriber.networks import Judge, Scout
+from lab.transcriber.networks import Judge, Scout, Witness
 from museagent.audio import candidates
 from museagent.audio.spectrum import BINS, WINDOWS
+from museagent.audio.witness import others_around
 
 
 def export(network: nn.Module, weights: Path, example: dict[str, np.ndarray], free_axis: int, out: Path) -> None:
@@ -31,9 +32,15 @@ def export(network: nn.Module, weights: Path, example: dict[str, np.ndarray], fr
 
 def main(weights: Path, out: Path) -> None:
     laid, spots = candidates.laid_out(np.zeros((len(WINDOWS), 64, BINS), np.float32)), np.arange(9)
-    export(Scout(), weights / "scout.pt", {"spectra": laid}, 1, out / "scout.onnx")
-    example = {"patches": candidates.patches(laid, spots, spots), **candidates.relations(spots, spots, spots)}
-    export(Judge(), weights / "judge.pt", example, 0, out / "judge.onnx")
+    patches = {"patches": candidates.patches(laid, spots, spots)}
+    networks = {
+        "scout": (Scout(), {"spectra": laid}, 1),
+        "judge": (Judge(), patches | candidates.relations(spots, spots, spots), 0),
+        "witness": (Witness(), patches | {"others": others_around(spots, spots, np.ones((1, 3))), "keys": spots}, 0),
+    }
+    for file in weights.glob("*.pt"):
+        network, example, free_axis = networks[file.stem]
+        export(network, file, example, free_axis, out / f"{file.stem}.onnx")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The two networks: a cheap scout that looks at every key and frame, and a judge of the few spots it picks."""
+"""A cheap scout that looks at every key and frame, a judge of the few spots it picks, and a witness for grading."""
 
 import torch
 import torch.nn.functional as F
@@ -7,10 +7,12 @@ from torch import Tensor, nn
 from museagent.audio import candidates
 from museagent.audio.candidates import PARTIALS, REACH, REPEATS, RIVALS, SPANS, TAPS, WIDTH
 from museagent.audio.spectrum import KEYS
+from museagent.audio.witness import HIGHEST_OTHER, LAGS, LOWEST_OTHER
 
 PATCH = len(TAPS) * WIDTH
 SCOUT_PARTIALS = (-19, -12, -1, 0, 1, 7, 12, 19, 24, 28, 31, 34)
 FACTS = 8 + 2 * len(REPEATS) + 1
+SOURCES = (-1, 0, 1, 12, 19, 24, 28, 31, 36)  # semitones below a partial, at which another key could have caused it
 STATE, MESSAGE, ROUNDS = 128, 12, 3
 
 
@@ -27,8 +29,13 @@ class Encoder(nn.Module):
         """A patch's shape and its level have weights of their own, since the level would swamp the shape."""
         return 4 * (self.shape.weight - self.shape.weight.mean(1, keepdim=True)) + self.level / PATCH
 
-    def forward(self, patches: Tensor) -> Tensor:
-        return self.summary(F.linear(patches, self.kernel(), self.shape.bias).relu_()).flatten(1)
+    def forward(self, patches: Tensor, expected: Tensor | None = None) -> Tensor:
+        hidden = F.linear(patches, self.kernel(), self.shape.bias)
+        return self.summary((hidden if expected is None else hidden + expected).relu_()).flatten(1)
+
+
+def register(keys: Tensor) -> Tensor:
+    return (1 - (keys[:, None] * (7 / (KEYS - 1)) - torch.arange(8)).abs()).clamp(min=0)
 
 
 class Scout(nn.Module):
@@ -54,8 +61,7 @@ class Scout(nn.Module):
         return self._judge(self.encoder(patches), keys)
 
     def _judge(self, summaries: Tensor, keys: Tensor) -> Tensor:
-        height = (1 - (keys[:, None] * (7 / (KEYS - 1)) - torch.arange(8)).abs()).clamp(min=0)
-        return self.head(self.hidden((self.partials(summaries) + self.register(height)).relu()).relu())
+        return self.head(self.hidden((self.partials(summaries) + self.register(register(keys))).relu()).relu())
 
 
 class Round(nn.Module):
@@ -95,3 +101,32 @@ class Judge(nn.Module):
         for round_ in self.rounds:
             state = round_(state, neighbours, spans)
         return self.head(state)
+
+
+class Witness(nn.Module):
+    """The logit that a key was struck. Each of its partials is seen beside the other notes that could explain it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.encoder = Encoder(56, 20)
+        self.expected = nn.Linear(len(SOURCES) * len(LAGS), 56, bias=False)
+        self.partials = nn.Linear(20 * (len(PARTIALS) + 1) + 8, 256)
+        self.roots = nn.Linear(len(PARTIALS) * len(LAGS), 256, bias=False)
+        self.state = nn.Linear(256, STATE)
+        self.hidden = nn.Linear(STATE, STATE)
+        self.head = nn.Linear(STATE, 1)
+        intervals = torch.tensor([*PARTIALS, 0])[:, None] - torch.tensor(SOURCES)
+        self.sources = intervals.clamp(LOWEST_OTHER, HIGHEST_OTHER) - LOWEST_OTHER
+
+    def start_from(self, judge: dict[str, Tensor]) -> None:
+        """Take over the judge's first layers, which already describe partials."""
+        shared = {name: weights for name, weights in judge.items() if name.startswith(("encoder", "partials", "state"))}
+        shared["partials.weight"] = shared["partials.weight"][:, : self.partials.in_features]
+        self.load_state_dict(shared, strict=False)
+
+    def forward(self, patches: Tensor, others: Tensor, keys: Tensor) -> Tensor:
+        sources = others.index_select(1, self.sources.flatten()).view(-1, *self.sources.shape, len(LAGS))
+        summaries = self.encoder(patches, self.expected(sources.flatten(2)))
+        roots = self.roots(sources[:, :-1, SOURCES.index(0)].flatten(1))
+        state = self.state((self.partials(torch.cat([summaries, register(keys)], 1)) + roots).relu_())
+        return self.head(self.hidden(F.layer_norm(state, (STATE,))).relu_())[:, 0]

@@ -27,6 +27,7 @@ MOST_NOTES = 400
 FASTEST_REPEAT = 3.3  # frames
 STEPS_PER_UNIT, LOWEST_LEVEL = 45, -2.0  # spectra are kept as bytes
 DECIBELS_PER_DECADE = 35  # of velocity, on a typical piano
+SLIPS = (-24, -19, -12, -12, -12, -7, -5, -4, -3, -2, -1, -1, 1, 1, 2, 3, 4, 5, 7, 12, 12, 12, 12, 19, 19, 24, 28)
 NOTE = np.dtype(
     [(name, "i4") for name in ("clip", "key")] + [(name, "f4") for name in ("on", "off", "damped", "velocity")]
 )
@@ -49,7 +50,23 @@ def passage(played: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     if rng.random() < 0.2 and len(notes):
         notes = np.concatenate([notes, octaves(notes, rng)])
     begins = rng.choice([-100, rng.uniform(0, RENDERED), RENDERED], p=[0.87, 0.08, 0.05])
-    notes = notes[(notes["on"] > begins) & (notes["on"] < RENDERED) & (notes["key"] >= 0) & (notes["key"] < KEYS)]
+    return notes[(notes["on"] > begins) & (notes["on"] < RENDERED)]
+
+
+def with_slips(notes: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The notes that sound and those left out. Slips and right notes are in both, so harmony cannot tell them apart."""
+    slips = notes[rng.random(len(notes)) < 0.3]
+    slips["key"] += rng.choice(SLIPS, len(slips))
+    slips["on"] += rng.normal(0, 0.6, len(slips))
+    slips["velocity"] += rng.normal(-4, 8, len(slips))
+    both, left_out = np.append(notes, slips), rng.random(len(notes) + len(slips))
+    left_out = left_out < np.repeat([0.18, 0.5], [len(notes), len(slips)])
+    return both[~left_out], both[left_out]
+
+
+def playable(notes: np.ndarray) -> np.ndarray:
+    """On the keyboard, and with each key let go before it is struck again."""
+    notes = notes[(notes["key"] >= 0) & (notes["key"] < KEYS)]
     notes["velocity"] = notes["velocity"].clip(16, 124)
     notes = np.sort(notes, order=["key", "on"])
     notes = notes[np.diff(notes["key"] * 1e3 + notes["on"], prepend=-1e3) > FASTEST_REPEAT]
@@ -112,22 +129,28 @@ def roughness() -> np.ndarray:
 
 
 def record(
-    played: np.ndarray, piano: np.ndarray, surroundings: Surroundings, rng: np.random.Generator
+    played: np.ndarray, piano: np.ndarray, surroundings: Surroundings, rng: np.random.Generator, slips: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Spectra and notes. A clip may be any part of a longer recording, so its velocities follow its level."""
+    """Spectra and notes. A clip may be any part of a longer recording, so its velocities follow its level.
+
+    Notes that were left out are listed with a velocity of 0.
+    """
     notes = passage(played, rng)
+    notes, left_out = with_slips(notes, rng) if slips else (notes, notes[:0])
+    notes, left_out["velocity"] = playable(notes), 0
     sound = torch.from_numpy(play(notes, piano, rng))
     level = max(0.3, float(sound.std()))
     size = math.sqrt(level / 2) * 10 ** ((rng.uniform(-7, 4) - (rng.random() < 0.2) * rng.uniform(0, 16)) / 20)
     spectra = spectrum.spectra(LOUD_RMS * size * surroundings.capture(sound / level).numpy())
     spectra = spectra[:, BEFORE : BEFORE + FRAMES] + (roughness() if rng.random() < 0.3 else 0)
     notes["velocity"] *= (2.5 * size / level) ** (20 / DECIBELS_PER_DECADE)
+    notes = np.append(notes, left_out)
     for name in ("on", "off"):
         notes[name] -= BEFORE
     return ((spectra - LOWEST_LEVEL) * STEPS_PER_UNIT + 0.5).clip(0, 255).astype(np.uint8), notes
 
 
-def main(data: Path, out: Path, seeds: range) -> None:
+def main(data: Path, out: Path, seeds: range, slips: bool) -> None:
     torch.set_flush_denormal(True)
     maker, played = PianoMaker(data / "sounds.npz"), np.load(data / "notes.npz")["notes"]
     speech = unpacked(np.load(data / "sounds.npz")["speech"])
@@ -137,7 +160,8 @@ def main(data: Path, out: Path, seeds: range) -> None:
         rng, piano = np.random.default_rng(seed), maker.make().numpy()
         if count % PIANOS_PER_SURROUNDINGS == 0:
             surroundings = Surroundings(speech / speech.std())
-        spectra, notes = zip(*(record(played, piano, surroundings, rng) for _ in range(CLIPS_PER_PIANO)), strict=True)
+        clips = [record(played, piano, surroundings, rng, slips) for _ in range(CLIPS_PER_PIANO)]
+        spectra, notes = zip(*clips, strict=True)
         for clip, some in enumerate(notes):
             some["clip"] = clip
         np.save(out / f"{seed:04}.spectra.npy", np.stack(spectra))
@@ -151,6 +175,7 @@ if __name__ == "__main__":
     parser.add_argument("out", type=Path)
     parser.add_argument("--pianos", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0, help="of the first piano")
+    parser.add_argument("--slips", action="store_true", help="add wrong notes and leave some out, for the witness")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
-    main(options.data, options.out, range(options.seed, options.seed + options.pianos))
+    main(options.data, options.out, range(options.seed, options.seed + options.pianos), options.slips)

@@ -19,6 +19,11 @@ def graded(right=RIGHT, left=LEFT, **options):
     return grade_performance(SCORE, take(study(right, left)), **options)
 
 
+def graded_by_ear(heard, score=SCORE, log_odds=0.0):
+    """As a recording, with a witness that says the same of every note."""
+    return grade_performance(score, heard, witness=lambda _, disputed: [log_odds] * len(disputed))
+
+
 def start_of(bar):
     return 1 + BAR_SECONDS * (bar - 1)
 
@@ -192,19 +197,53 @@ def test_a_doubtful_bar_is_unsure_not_wrong():
     assert [note.name for note in grading.notes if note.status == "unsure"] == ["D♯5"]
 
 
+def test_a_doubtful_grace_note_excuses_the_main_note_on_its_key():
+    score = study(changed(RIGHT, b3="e2 {d}d2 c2 B2"))
+
+    def placed(chord):
+        place = Place(1, (0, 0, 1, 1), 0.5 if chord.grace else 1)
+        return replace(chord, notes=tuple(replace(note, place=place) for note in chord.notes))
+
+    read = replace(score, bars=tuple(replace(bar, chords=tuple(map(placed, bar.chords))) for bar in score.bars))
+    findings = grade_performance(read, take(study(changed(RIGHT, b3="e2 {d}_e2 c2 _B2")))).findings
+    assert [(finding.expected, bool(finding.unsure)) for finding in findings] == [("D5", True), ("B4", False)]
+
+
 def test_a_faint_note_in_a_recording_is_not_missed():
     notes = take(SCORE).notes
     soft = next(note for note in notes if note.pitch == 76)
     heard = tuple(note for note in notes if note is not soft)
     with_trace = Performance(heard, faint=(replace(soft, confidence=0.35),))
-    assert errors(grade_performance(SCORE, with_trace, from_sound=True)) == []
-    assert errors(grade_performance(SCORE, Performance(heard), from_sound=True)) == [("missing", 3, "E5 missed")]
+    assert errors(graded_by_ear(with_trace)) == []
+    assert errors(graded_by_ear(Performance(heard))) == [("missing", 3, "E5 missed")]
 
 
 def test_an_overtone_in_a_recording_is_not_an_extra_note():
     notes = take(SCORE).notes
     ghost = PlayedNote(notes[0].onset, notes[0].offset, 67 + 19, velocity=25, confidence=0.6)
-    assert errors(grade_performance(SCORE, Performance((ghost, *notes)), from_sound=True)) == []
+    assert errors(graded_by_ear(Performance((ghost, *notes)))) == []
+
+
+def test_the_witness_settles_what_the_transcriber_leaves_open():
+    notes = take(SCORE).notes
+    heard = Performance((replace(notes[0], pitch=70, confidence=0.99), *(n for n in notes if n.pitch != 61 + 12)))
+    assert [kind for kind, _, _ in errors(graded_by_ear(heard, log_odds=8))] == ["extra"]
+    assert [kind for kind, _, _ in errors(graded_by_ear(heard, log_odds=-8))] == ["missing"]
+
+
+def test_a_soft_wrong_note_that_left_only_a_trace_is_named():
+    notes = take(SCORE).notes
+    meant = next(note for note in notes if note.pitch == 76)
+    heard = Performance(tuple(n for n in notes if n is not meant), faint=(replace(meant, pitch=77, confidence=0.3),))
+    assert errors(graded_by_ear(heard, log_odds=5)) == [("wrong", 3, "F5 for E5")]
+    assert errors(graded_by_ear(heard, log_odds=-5)) == [("missing", 3, "E5 missed")]
+
+
+def test_an_extra_note_needs_more_evidence_among_many_ghosts():
+    notes = take(SCORE).notes
+    extra, ghosts = replace(notes[0], pitch=70), [replace(n, pitch=n.pitch + 19, confidence=0.6) for n in notes[5::6]]
+    assert [kind for kind, _, _ in errors(graded_by_ear(Performance((extra, *notes)), log_odds=3))] == ["extra"]
+    assert errors(graded_by_ear(Performance((extra, *ghosts, *notes)), log_odds=3)) == []
 
 
 def test_progress_over_takes():
@@ -234,7 +273,7 @@ def test_mistakes_planted_in_real_performances_are_found(shared):
 
 def test_a_badly_heard_take_is_unsure_rather_than_wrong():
     heard = tuple(replace(note, confidence=0.6) for note in take(SCORE).notes if note.pitch != 76)
-    grading = grade_performance(SCORE, Performance(heard), from_sound=True)
+    grading = graded_by_ear(Performance(heard))
     assert (errors(grading), grading.attempts_at(3)[0].status) == ([], "unsure")
     assert "hard to hear" in grading.warnings[0]
 
@@ -252,7 +291,7 @@ def test_a_midi_score_played_freely_keeps_fast_repeats_and_excuses_its_silent_no
     notes = [PlayedNote(onset, onset + 0.06, 50 + 7 * (index // 3) % 30) for index, onset in enumerate(onsets)]
     soft, loud = PlayedNote(3.0, 3.2, 85, velocity=20), PlayedNote(5.0, 5.2, 86)
     write_performance(Performance(tuple(sorted([*notes, soft, loud], key=lambda n: n.onset))), tmp_path / "model.mid")
-    grading = grade_performance(read_score(tmp_path / "model.mid"), Performance(tuple(notes)), from_sound=True)
+    grading = graded_by_ear(Performance(tuple(notes)), read_score(tmp_path / "model.mid"))
     assert [text for _, _, text in errors(grading)] == ["D6 missed"]
 
 
@@ -274,5 +313,6 @@ def test_a_note_is_not_called_missed_where_its_neighbours_were_barely_heard():
     gone, *barely = (next(n for n in notes if n.pitch == pitch and n.onset > start_of(3)) for pitch in (76, 48, 74))
     heard = tuple(note for note in notes if note not in (gone, *barely))
     faint = tuple(replace(note, confidence=0.2) for note in barely)
-    grading = grade_performance(SCORE, Performance(heard, faint=faint), from_sound=True)
+    assert errors(graded_by_ear(Performance((*heard, *barely)), log_odds=1)) == [("missing", 3, "E5 missed")]
+    grading = graded_by_ear(Performance(heard, faint=faint), log_odds=1)
     assert [(finding.text, bool(finding.unsure)) for finding in grading.findings] == [("E5 missed", True)]

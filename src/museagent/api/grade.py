@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Collection, Iterable
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -102,14 +103,16 @@ def _find_score(recording: Path, engine: str | None, progress: Progress | None) 
 
 
 def _grade(score: Score, played: Performance, path: Path, assignment: Assignment, guide: Grading | None) -> Grading:
+    from museagent.audio.witness import weigh_strikes
     from museagent.practice.grading import grade_performance
 
+    witness = partial(weigh_strikes, path) if kind_of(path) == "audio" else None
     try:
-        return grade_performance(
-            score, played, assignment=assignment, reference=guide, from_sound=kind_of(path) == "audio"
-        )
+        return grade_performance(score, played, assignment=assignment, reference=guide, witness=witness)
     except OtherPieceError as error:
         raise OtherPieceError(f"{path}: {error}") from None
+    except FileError:
+        raise
     except MuseAgentError as error:
         raise FileError(path, str(error)) from None
 
@@ -118,7 +121,7 @@ def _version(
     score: Score, played: Performance, model: Performance | None, assignment: Assignment, sources: Sources
 ) -> str:
     """Changes with anything that a grading depends on, such as a correction to the score."""
-    digest = hashlib.sha256(f"{source_version('practice')} {assignment} {sources!a}".encode())
+    digest = hashlib.sha256(f"{source_version('audio', 'practice')} {assignment} {sources!a}".encode())
     for music in (score, played, model):
         digest.update(codec.dumps(music) if music else b"")
     return digest.hexdigest()

@@ -29,15 +29,18 @@ class Builtin:
     def __init__(self, loud_rms: float) -> None:
         self._gain = np.float32(spectrum.LOUD_RMS / loud_rms)
 
+    def spectra(self, samples: np.ndarray) -> np.ndarray:
+        return candidates.laid_out(spectrum.spectra(samples * self._gain))
+
     def hear(self, samples: np.ndarray) -> list[PlayedNote]:
-        laid = candidates.laid_out(spectrum.spectra(samples * self._gain))
-        strikes, downs = _run("scout", {"spectra": laid}).transpose(2, 0, 1)
+        laid = self.spectra(samples)
+        strikes, downs = run_network("scout", {"spectra": laid}).transpose(2, 0, 1)
         frames, keys = candidates.peaks(strikes + _NEARLY)
         judged = np.tile([-np.inf, 0, 0], (len(frames), 1))
         if (picked := strikes[frames, keys] > 0).any():
             spots = frames[picked], keys[picked]
             relations = candidates.relations(*spots, strikes[spots])
-            judged[picked] = _run("judge", {"patches": candidates.patches(laid, *spots), **relations})
+            judged[picked] = run_network("judge", {"patches": candidates.patches(laid, *spots), **relations})
         return [
             note
             for key, down in enumerate(downs.T > _KEY_DOWN)
@@ -58,7 +61,7 @@ def _notes(pitch: int, frames: np.ndarray, judged: np.ndarray, down: np.ndarray)
         yield PlayedNote(0.0, float(stops[np.searchsorted(stops, held_at)]) * FRAME_S, pitch)
 
 
-def _run(name: str, inputs: dict[str, np.ndarray]) -> np.ndarray:
+def run_network(name: str, inputs: dict[str, np.ndarray]) -> np.ndarray:
     return np.asarray(_network(Path(__file__).with_name(f"{name}.onnx")).run(None, inputs)[0])
 
 

@@ -9,7 +9,6 @@ from museagent.audio.survey import Survey
 from museagent.audio.windows import PEDAL, THRESHOLD, Engine, stitch, windows
 from museagent.score import Pedal, Performance, PlayedNote
 
-IN_TUNE_CENTS = 8
 SHORTEST_S = 0.02
 
 
@@ -24,12 +23,8 @@ class Listener:
         progress: Callable[[int, int], None] | None = None,
         wanted: Callable[[float, float], bool] | None = None,
     ) -> list[PlayedNote]:
-        """All events, in the recording's own time. Windows are skipped unless `wanted(start, end)`.
-
-        A flat piano is raised to pitch by taking fewer samples a second than the engine expects.
-        """
-        cents = self.survey.cents if abs(self.survey.cents) > IN_TUNE_CENTS else 0
-        rate = round(engine.sample_rate * 2 ** (cents / 1200))
+        """All events, in the recording's own time. Windows are skipped unless `wanted(start, end)`."""
+        rate = self.survey.rate_in_tune(engine.sample_rate)
         stretch, total = engine.sample_rate / rate, ceil(self.survey.seconds)
 
         def heard() -> Iterator[tuple[float, list[PlayedNote]]]:

@@ -8,6 +8,7 @@ import numpy as np
 SAMPLE_RATE = 16_000
 FRAME = 8000  # samples
 SHARPEST_CENTS = 35  # neglected pianos sink, so a quarter-tone is taken as flat; the flattest is 100 below this
+IN_TUNE_CENTS = 8
 _PARTIALS_HZ = (130, 2700)  # above the mains hum, and below the keys that tuners stretch the most
 _AGREEMENT = 0.2  # the least, from 0 to 1, at which the peaks are taken to share a tuning
 _SPAN = 11  # frames over which a passage's agreement is taken
@@ -21,6 +22,10 @@ class Survey:
     loud_rms: float  # the level of the loud passages
     cents: float  # from A = 440 Hz; 0 if the sound has no tuning
     tuned: bool  # some passage keeps to one tuning, as speech and noise do not
+
+    def rate_in_tune(self, sample_rate: int) -> int:
+        """A flat piano is raised to pitch by taking fewer samples a second than a network expects."""
+        return round(sample_rate * 2 ** (self.cents / 1200)) if abs(self.cents) > IN_TUNE_CENTS else sample_rate
 
 
 def survey(blocks: Iterable[np.ndarray]) -> Survey:

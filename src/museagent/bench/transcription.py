@@ -20,8 +20,8 @@ from museagent.synth import piano_recording as effects
 TOLERANCE_S = 0.05
 CONDITIONS = ("clean", "phone", "metronome", "flat")
 SETS = ("maps", "other")
-_RATE = 32_000
-_FLAT_RATE = round(_RATE * 2 ** (-50 / 1200))
+RATE = 32_000
+_FLAT_RATE = round(RATE * 2 ** (-50 / 1200))
 _CLICK_TRUTHS = {
     "Fugue_bwv_858_VuV01M_gt": "asap/Bach_Fugue_bwv_858/VuV01M.mid",
     "Chopin_op10_n03_p17_gt": "vienna/Chopin_op10_no3_p17.mid",
@@ -37,7 +37,6 @@ class Result:
     recall: float
     recall_with_faint: float
     velocity_correlation: float
-    performance: Performance
 
     @property
     def f1(self) -> float:
@@ -85,7 +84,6 @@ def judge(name: str, truth: Sequence[PlayedNote], heard: Performance, seconds: f
         recall=100 * len(pairs) / len(truth),
         recall_with_faint=100 * len(matches(truth, heard.notes + heard.faint)) / len(truth),
         velocity_correlation=float(np.corrcoef(velocities)[0, 1]) if len(pairs) > 2 else 0.0,
-        performance=heard,
     )
 
 
@@ -103,15 +101,15 @@ def run(
     for seed, (path, truth) in enumerate(cases):
         if progress:
             progress(seed, len(cases))
-        sound = audio.decode(path, sample_rate=_RATE)[: None if first_s is None else int(first_s * _RATE)]
-        stretch = _RATE / _FLAT_RATE if condition == "flat" else 1.0
+        sound = audio.decode(path, sample_rate=RATE)[: None if first_s is None else int(first_s * RATE)]
+        stretch = RATE / _FLAT_RATE if condition == "flat" else 1.0
         with tempfile.TemporaryDirectory() as folder:
-            file = path if condition == "clean" and first_s is None else _spoilt(sound, condition, Path(folder), seed)
+            file = path if condition == "clean" and first_s is None else spoilt(sound, condition, Path(folder), seed)
             began = time.process_time()
             heard = audio.transcribe(file, engine=engine)
             cpu_seconds = time.process_time() - began
         stretched = [replace(note, onset=note.onset * stretch) for note in truth]
-        yield judge(path.stem, stretched, heard, stretch * len(sound) / _RATE, cpu_seconds)
+        yield judge(path.stem, stretched, heard, stretch * len(sound) / RATE, cpu_seconds)
 
 
 def summarise(results: Sequence[Result]) -> dict[str, float]:
@@ -122,13 +120,14 @@ def summarise(results: Sequence[Result]) -> dict[str, float]:
     return {**means, "seconds": round(seconds), "cpu_per_second": round(cost, 3)}
 
 
-def _spoilt(sound: np.ndarray, condition: str, folder: Path, seed: int) -> Path:
+def spoilt(sound: np.ndarray, condition: str, folder: Path, seed: int) -> Path:
+    """A file in `folder` with the sound, which is at `RATE`, under a condition."""
     path = folder / ("take.m4a" if condition == "phone" else "take.wav")
     if condition == "phone":
-        sound = effects.with_noise(effects.through_phone(effects.in_room(sound, _RATE, seed=seed), _RATE), seed=seed)
+        sound = effects.with_noise(effects.through_phone(effects.in_room(sound, RATE, seed=seed), RATE), seed=seed)
     elif condition == "metronome":
-        sound = effects.with_metronome(sound, _RATE)
-    effects.write_sound(path, sound, _FLAT_RATE if condition == "flat" else _RATE)
+        sound = effects.with_metronome(sound, RATE)
+    effects.write_sound(path, sound, _FLAT_RATE if condition == "flat" else RATE)
     return path
 
 

@@ -83,12 +83,6 @@ class Playing:
     def attempts(self) -> list[Attempt]:
         return [attempt for run in self.runs for attempt in run]
 
-    @property
-    def gaps(self) -> list[tuple[int, float]]:
-        """The pitch, as it would be heard, and the time of each due note that was not played."""
-        empty = (slot for slot in self.alignment.slots if slot.due and slot.played is None)
-        return [(slot.written.midi + self.alignment.shift, slot.time) for slot in empty]
-
     def attempt_of(self, slot: Slot) -> Attempt:
         return self.runs[slot.run][slot.visit]
 

@@ -9,7 +9,7 @@ from museagent.practice.alignment import align
 from museagent.practice.assignment import check_assignment
 from museagent.practice.attempts import Attempt, Playing, pickup_before
 from museagent.practice.chart import chart_score
-from museagent.practice.hearing import Hearing
+from museagent.practice.hearing import Hearing, Witness, faint_slips
 from museagent.practice.matching import Slot
 from museagent.practice.pitch_checks import check_breaks, check_pitches
 from museagent.practice.reading_doubts import excuse_misreadings
@@ -29,23 +29,26 @@ def grade_performance(
     *,
     assignment: Assignment | None = None,
     reference: Grading | None = None,
-    from_sound: bool = False,
+    witness: Witness | None = None,
 ) -> Grading:
-    """Grade a take. `from_sound` says that its notes were transcribed, and so may be misheard.
+    """Grade a take. Transcribed notes may be misheard, so they come with a `witness` that has the recording.
 
     `reference` is the grading of another performance of this score, whose tempo is then the one wanted.
     Raises `OtherPieceError` if the take is not of this score.
     """
     assignment = assignment or Assignment()
     assigned = check_assignment(score, assignment)
-    playing = Playing(align(chart_score(score, part=assignment.part), performance, assigned=assigned), assignment)
-    hearing = Hearing(performance, playing.gaps, from_sound=from_sound)
+    chart = chart_score(score, part=assignment.part)
+    alignment = align(chart, performance, assigned=assigned)
+    if slips := faint_slips(alignment, performance.faint):
+        alignment = align(chart, replace(performance, notes=performance.notes + slips), assigned=assigned)
+    playing, hearing = Playing(alignment, assignment), Hearing(alignment, performance.faint, witness)
     pitches = check_pitches(playing, hearing)
     pulses = [Pulse(playing, run) for run in range(len(playing.runs))]
     tempo = check_tempo(playing, pulses, reference)
     rhythm = [*check_rhythm(playing, pulses), *tempo.misread_values]
     explained = _explained(playing, rhythm)
-    releases_known = not from_sound or bool(performance.pedals)
+    releases_known = not witness or bool(performance.pedals)
     remarks = [*tempo.findings, *check_touch(playing, pulses, performance.pedals, releases_known=releases_known)]
     remarks = [
         f for f in remarks if f.kind not in ("tempo", "unsteady", "uneven") or (f.bar_index, f.attempt) not in explained

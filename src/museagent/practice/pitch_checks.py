@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from museagent.practice.attempts import Attempt, Playing, spell
-from museagent.practice.hearing import Hearing, Verdict
+from museagent.practice.hearing import Hearing
 from museagent.practice.matching import Slot
 from museagent.practice.reading_doubts import MISREAD
 from museagent.practice.results import Finding, GradedNote, NoteStatus
@@ -36,7 +36,7 @@ def check_pitches(playing: Playing, hearing: Hearing) -> PitchCheck:
         elif slot := alignment.ornaments.get(index):
             graded = _graded(playing, note, spell(note.pitch, playing.key_of(slot)), "ornament", slot)
             check.notes.append(replace(graded, score_id=None))
-        elif (slot := alignment.wrong.get(index)) and _wrong_verdict(playing, hearing, note, slot) != "forgiven":
+        elif (slot := alignment.wrong.get(index)) and hearing.of_wrong(index, slot) != "forgiven":
             replaced.add(id(slot))
             _add_wrong(playing, hearing, check, index, slot)
         elif index in run_of:
@@ -63,14 +63,6 @@ def _graded(
 def _placed(note: GradedNote, attempt: Attempt, position: float) -> GradedNote:
     beat = attempt.beat_at(position)
     return replace(note, bar=attempt.bar.number, bar_index=attempt.bar_index, attempt=attempt.number, beat=beat)
-
-
-def _as_heard(playing: Playing, note: PlayedNote) -> PlayedNote:
-    return replace(note, pitch=note.pitch + playing.alignment.shift)
-
-
-def _wrong_verdict(playing: Playing, hearing: Hearing, note: PlayedNote, slot: Slot) -> Verdict:
-    return hearing.of_wrong(_as_heard(playing, note), slot.written.midi + playing.alignment.shift)
 
 
 def _count_matched(playing: Playing, check: PitchCheck, slot: Slot) -> None:
@@ -102,8 +94,7 @@ def _is_missed(playing: Playing, slot: Slot) -> bool:
 
 
 def _add_missing(playing: Playing, hearing: Hearing, check: PitchCheck, slot: Slot) -> None:
-    soft = "unstress" in slot.written.chord.articulations
-    verdict = hearing.of_missing(slot.written.midi + playing.alignment.shift, slot.time, soft=soft)
+    verdict = hearing.of_missing(slot)
     before = _tie_overlooked(playing, slot)
     if verdict == "forgiven" or (before and before.offset > slot.time + HELD_ON_SECONDS):
         _count_matched(playing, check, slot)
@@ -136,7 +127,7 @@ def _add_wrong(playing: Playing, hearing: Hearing, check: PitchCheck, index: int
     if not playing.is_assigned(slot):
         check.notes.append(_graded(playing, note, name, "ignored", slot))
         return
-    unsure = UNHEARD if _wrong_verdict(playing, hearing, note, slot) == "unsure" else None
+    unsure = UNHEARD if hearing.of_wrong(index, slot) == "unsure" else None
     check.notes.append(_graded(playing, note, name, "wrong", slot))
     cause = _cause(playing, slot, name, key)
     finding = playing.attempt_of(slot).finding("wrong", slot.position, note.onset, f"{name} for {meant}", [slot])
@@ -170,7 +161,7 @@ def _add_extra(playing: Playing, hearing: Hearing, check: PitchCheck, index: int
         default=None,
     )
     name = spell(note.pitch, playing.key_of(nearest) if nearest else Key())
-    verdict = hearing.of_extra(_as_heard(playing, note))
+    verdict = hearing.of_extra(index)
     counted = verdict != "forgiven" and (playing.is_assigned(nearest) if nearest else attempt.assigned)
     position = attempt.position + round((position - attempt.position) * 4) / 4
     hand = nearest.written.hand if nearest else None
