@@ -57,6 +57,14 @@ def clean_take(study):
 
 
 @pytest.fixture
+def other_take(tmp_path):
+    """Of another piece, in E flat."""
+    other = tmp_path / "other.abc"
+    other.write_text("X:1\nM:4/4\nL:1/4\nK:Eb\n" + "E G B e|[EGB]2 [DFB]2|A c B D|[EGB]4|" * 4)
+    return play(other, tmp_path / "other.mid")
+
+
+@pytest.fixture
 def museagent(monkeypatch):
     """Runs the command line in this process."""
 

@@ -58,7 +58,7 @@ DECLINED = (
     "Who was the composer's teacher?",
     "What shelf is it on?",
     "What fingering did Horowitz use in bar 3?",
-    "How many syncopated notes are in bar 2?",
+    "How many editorial notes are in bar 2?",
     "How fast did my teacher play this at her recital?",
     "What key is it in in the manuscript?",
 )
@@ -88,7 +88,7 @@ def test_what_the_page_cannot_tell_is_declined(study, question):
     assert not ask(question, study).answered
 
 
-@pytest.mark.parametrize("word", ["syncopated", "wrong", "tonic", "pretty"])
+@pytest.mark.parametrize("word", ["editorial", "wrong", "tonic", "pretty"])
 def test_a_word_that_narrows_the_subject_is_never_passed_over(word):
     assert parse(Question("How many notes are in bar 2?"))
     assert parse(Question(f"How many {word} notes are in bar 2?")) is None

@@ -37,6 +37,7 @@ def json_schema(tool: Tool) -> dict[str, Any]:
         kinds = [kind for kind in field.pop("anyOf", [{}]) if kind != {"type": "null"}]
         field |= kinds[0] if len(kinds) == 1 else {"anyOf": kinds}
         properties[name] = {key: value for key, value in field.items() if key not in ("title", "default", "maxLength")}
+        properties[name].get("items", {}).pop("maxLength", None)  # llama.cpp cannot make a grammar of so long a one
     return {"type": "object", "properties": properties, "required": schema.get("required", [])}
 
 

@@ -27,7 +27,7 @@ _BY_A_THING = re.compile(
 _A_NOTE = re.compile(r".*\b(?:first|last|final|highest|lowest|top|longest) note", re.I)
 _IN_THE_FORM = re.compile(
     r"\b(?:(?:in|of|during|at|is|does) the ((?:first|second) (?:subject|theme)|development|recap\w*|reprise|"
-    r"middle section|(?-i:[AB]) section))\b(?! (?:start|begin|end|located)\w*\W*$)(?!\W*$(?<=located.))",
+    r"(?:first |second )?episode|transition|bridge|codetta|refrain|chorus|middle section|(?-i:[AB]) section))\b",
     re.I,
 )
 _ASKS_ITS_PLACE = r"where|when|(?:which|what) (?:bar|measure)s?|is there"
@@ -45,7 +45,7 @@ def with_places_found(question: Question, ask: Ask, *, anchors: bool) -> tuple[Q
         place = _place(ask, f"Which bar has the {found[1]}?")
     elif (found := _AT_AN_ENTRY.search(text)) and found.start() and Question(f"the {found[1]}").values("hand", "part"):
         place = _place(ask, f"In which bar does the {found[1]}enter?")
-    elif (found := _IN_THE_FORM.search(text)) and not question.says(_ASKS_ITS_PLACE):
+    elif (found := _IN_THE_FORM.search(text)) and not (question.says(_ASKS_ITS_PLACE) or question.values("bars")):
         section = ask(f"Where is the {found[1]} located?")
         if not (section and isinstance(section.value, tuple) and len(section.value) == 2):
             raise CannotAnswer(f"I cannot tell where the {found[1]} starts and ends. Give me its bars.")
@@ -61,7 +61,11 @@ def with_places_found(question: Question, ask: Ask, *, anchors: bool) -> tuple[Q
 
 def _is_anchor(words: str) -> bool:
     terms = [term for term in read_terms(words) if term.kind not in ("filler", "ordinal")]
-    is_sign = len(terms) == 1 and terms[0].kind in SIGN_KINDS and terms[0].value not in ("da capo", "dal segno", "trio")
+    is_sign = (
+        len(terms) == 1
+        and terms[0].kind in (*SIGN_KINDS, "category")
+        and terms[0].value not in ("da capo", "dal segno", "trio", "repeat", "barline")
+    )
     return is_sign or bool(_A_NOTE.fullmatch(words) and re.search(r"'s|est\b|top", words))
 
 

@@ -71,13 +71,11 @@ def written_out(question: Question, focus: Focus) -> Question:
         question = replace(question, text=re.sub("(?i)other hand", other, question.text))
     if focus.scope.bars or focus.bars:
         bar = (focus.bars or focus.scope.bars)[0]
-        text = _BARE_NUMBER.sub(r"\1bar \2", question.text)
-        if question.values("bars") and bar.first >= 0:
-            text = _THAT_COMPARED.sub(
-                f"bar {bar.first}" if bar.first == bar.last else f"bars {bar.first}-{bar.last}", text
-            )
-            text = f"and {text}" if text != question.text and not OPENING.match(text) else text
-        question = replace(question, text=text)
+        named = _BARE_NUMBER.sub(r"\1bar \2", question.text)
+        if question.values("bars") and bar.first >= 0 and _THAT_COMPARED.search(named):
+            that = f"bar {bar.first}" if bar.first == bar.last else f"bars {bar.first}-{bar.last}"
+            named = f"and {_THAT_COMPARED.sub(that, named)}"
+        question = replace(question, text=named)
     if focus.tool in _OF_MARKINGS and question.has("mean") and question.says("that|it|this"):
         return replace(question, text=f"and what does the {'tempo ' * (focus.tool == 'tempo')}marking mean?")
     if focus.tool == "key" and question.says(r"its (?:relative|parallel|dominant|subdominant|tonic|leading)"):

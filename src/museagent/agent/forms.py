@@ -6,6 +6,7 @@ A tool that misunderstands a question mostly answers with something of another k
 import re
 
 from museagent.agent.background import told_and_asked
+from museagent.agent.language.lexicon import concepts
 from museagent.agent.language.reader import read_terms
 from museagent.agent.language.terms import SCOPE_KINDS, SIGN_KINDS, Term
 from museagent.agent.question import Question
@@ -58,6 +59,8 @@ def wanted(question: Question) -> str | None:
             break
         if _word(term) in ("play", "exist", "recording"):
             break
+        if head and term.kind == "word" and term.value not in concepts():
+            break  # the verb
         head = head if term.kind == "filler" or term.kind in _BEFORE_THE_HEAD else term
     return _word(head) if head else None
 

@@ -51,7 +51,7 @@ _ENGLISH = {
 _COMPARING = r"same|restat\w+|repeat\w*|brings? back|returns?|recall\w*|like|echo\w*|identical"
 _ABOUT_THE_SECTION = re.compile(r"\b(?:where|when|(?:which|what) (?:bar|measure|page|line)|is there)\b", re.I)
 _NTH_SECTION = re.compile(
-    r"\b(?:the )?(first|opening|second|third|last|final) (?:repeated )?(?:section|strain)\b", re.I
+    r"\b(?:the )?(first|opening|second|third|last|final) (?:repeated )?(?:section|strain|part(?! of| in))\b", re.I
 )
 _NTH_PART = r"(?:first|1st|opening|second|2nd|middle|third|last|final) (?:half|section|part|strain)"
 _UNPRINTED = re.compile(r"\b(?:in|during) the (intro(?:duction)?|exposition)\b", re.I)
@@ -106,7 +106,7 @@ def with_bars_named(question: Question, context: Context) -> Question:
     if (found := _BESIDE.search(text)) and not question.says(r"go(?:es)? back|(?:where|what) do (?:i|we)|return|send"):
         text = text.replace(found[0], _beside(context.sheet().score, found))
     if (found := _NTH_SECTION.search(text)) and not (
-        _ABOUT_THE_SECTION.search(text) or question.has("repeat", "repeated")
+        _ABOUT_THE_SECTION.search(text) or (question.has("repeat", "repeated") and not question.is_polar)
     ):
         span = _nth_section(context.sheet().score, found[1].lower())
         text = text.replace(found[0], f"bars {span[0]}-{span[1]}") if span else text

@@ -139,7 +139,8 @@ class Question:
 
     @property
     def is_negated(self) -> bool:
-        return self.has("not") and not self.says(r"^(?:is|are|does|do|did|was)n'?t|or not")
+        asking = Question(re.split(r"(?<=\w{3})\. (?=[A-Z].*\?)", self.text)[-1])
+        return asking.has("not") and not asking.says(r"^(?:is|are|does|do|did|was)n'?t|or not")
 
     @property
     def is_about_playing(self) -> bool:

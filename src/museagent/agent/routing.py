@@ -41,6 +41,7 @@ _QUALIFIER = re.compile(r"\b(\w{3,}(?:ed|ic|al|ant|ent)) (?:notes?|chords?|bars?
 _CLEAR = 0.8  # from here up, the tools that judge for themselves, and are slow to load, are not asked
 _OF_THE_LIBRARY = "identify|recogni[sz]e|library|(?:what|which) (?:piece|song|tune)"
 _LAST_TRY = 0.58  # at least, for a question that is all but one of the examples
+_UNHEEDED = 0.6  # for each word that changes what is asked, and that no wording of the tool has
 _OTHER_SIDE = 0.12
 _WITHOUT_ITS_FILE = 0.75  # at most, for a tool that could only ask for a file
 _THEORY = ("music_theory", "look_up_term")  # no word outweighs a sum that is done, or a term that is asked for
@@ -258,7 +259,7 @@ def _blended(
     if names and (not profile.recognises or (score and (has_music or profile.needs))):
         score = _BY_EXAMPLES * score + _BY_CHANCE * (chance**_TEMPER - _NO_CHANCE)
         score = max(score, _LAST_TRY) if candidate.score >= _SURE and not profile.recognises else score
-        score *= _OFF_SUBJECT ** sum(not speaks_for(w, profile.name) for w in telling & {*candidate.unexplained})
+        score *= _UNHEEDED ** sum(not speaks_for(w, profile.name) for w in telling & {*candidate.unexplained})
         score = min(score, _WITHOUT_ITS_FILE) if not has_music and profile.needs != "context" else score
     computed = profile.name in sure  # whatever words they came in
     return replace(candidate, score=score * (1 - _BY_DECLINE * odds[DECLINE] * (not computed)), chance=chance)

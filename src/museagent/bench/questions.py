@@ -163,7 +163,7 @@ def _words(text: object) -> str:
     """In lower case, but for the names of notes, so that the article cannot pass for the note A."""
     plain = unicodedata.normalize("NFKD", str(text).replace("♯", "#").replace("♭", "b"))
     words = "".join(char if char.isascii() else " " * (not unicodedata.combining(char)) for char in plain)
-    words = re.sub(r"\b([A-G])[- ](sharp|flat) ?(\d)?", lambda m: m[1] + "#b"[m[2] == "flat"] + (m[3] or ""), words)
+    words = re.sub(r"\b([A-G])[- ](sharp|flat)(?: ?(\d))?", lambda m: m[1] + "#b"[m[2] == "flat"] + (m[3] or ""), words)
     words = re.sub(
         r"(^|[.!?] )A(?= (?!m[ai]\w+ ?(?:[^\w ]|$|has|is|in|scale|triad|chord)|is|to|and)[a-z])", r"\1a", words
     )

@@ -11,6 +11,7 @@ Noun = Literal["note", "chord", "sign", "move"]  # a rest is a note that passes 
 Relation = Literal["after", "before", "with"]
 
 _ADJECTIVES = {"rest", "sharp", "flat", "natural", "black-key", "white-key", "chromatic", "beamed", "off-beat"}
+_ADJECTIVES |= {"syncopated"}
 
 
 class Unread(Exception):

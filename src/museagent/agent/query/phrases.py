@@ -19,6 +19,7 @@ _TRAITS = {
     "chromatic note": "chromatic",
     "beam": "beamed",
     "offbeat": "off-beat",
+    "syncopation": "syncopated",
     "ledger": "on a ledger line",
     "tied on": "tied on",
     "tied over": "tied over",

@@ -123,8 +123,13 @@ class Judge:
         }
         if trait in of_chords:
             return of_chords[trait]
+        start, end = (self.passage.beat_of(item.bar_index, onset) for onset in (item.onset, chord.end))
         if trait == "off-beat":
-            return self.passage.beat_of(item.bar_index, item.onset).denominator > 1
+            return start.denominator > 1
+        if trait == "syncopated":  # struck off the beat or on a bar's last, and held over the next
+            held = any(note.tie and not note.tied for note in item.notes) and end.denominator == 1
+            last = chord.end == self.passage.score.bars[item.bar_index].length and item.onset > 0
+            return (start.denominator > 1 and (held or end > int(start) + 1)) or (held and last)
         return any(self._note_has(item, note, trait) for note in item.notes)
 
     def _note_has(self, item: Occurrence, note: Note, trait: str) -> bool:

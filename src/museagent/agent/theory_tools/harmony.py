@@ -199,6 +199,9 @@ def chords(
     if given := parse_key(key or ""):
         harmonies = [replace(harmony, key=given) for harmony in harmonies]
     answer = _chords(passage, harmonies, soundings, nth, chord)
+    if answer.subject and (nth in (1, -1) or passage.scope.beat) and soundings and not passage.all_staves:
+        struck = [each for each in soundings if len(each.pitches) > 1] or soundings
+        answer = replace(answer, text=f"{answer.text} It is written {spell(struck[-(nth == -1)].pitches)}.")
     return replace(answer, near=_by_fit(passage, harmonies[-1 if nth == -1 else 0], choices or ()))
 
 

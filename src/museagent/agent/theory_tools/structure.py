@@ -23,7 +23,8 @@ _SECTIONS = {
     "development": r"development",
     "recapitulation": r"recap\w*|reprise",
     "introduction": r"intro\w*",
-    "B": r"(?-i:B) section|section (?-i:B)|(?:middle|contrasting) section",
+    "C": r"(?-i:C) section|section (?-i:C)|second episode",
+    "B": r"(?-i:B) section|section (?-i:B)|(?:middle|contrasting) section|episode",
     "A": r"(?-i:A) section|section (?-i:A)",
 }
 

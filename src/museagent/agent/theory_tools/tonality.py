@@ -10,7 +10,6 @@ from typing import Annotated
 
 from museagent.agent.answer import Answer, WrongTool
 from museagent.agent.language.places import nth
-from museagent.agent.matching import Text
 from museagent.agent.passage import Passage
 from museagent.agent.phrasing import listed
 from museagent.agent.question import Question
@@ -146,6 +145,7 @@ def key(
     others = tuple(str(each) for each, _ in Counter(harmony.key for harmony in harmonies).most_common())
     if position:
         closes = _tonicised(analysis.harmonies, harmonies[-3:]) if position < 0 and not passage.all_bars else []
+        closes = [close for close in closes if close.key.tonic != harmonies[-1].key.tonic]
         harmonies = closes[-1:] or [harmonies[-1 if position < 0 else 0]]
     starts = bar_starts(passage.score)
     lengths: Counter[Tonality] = Counter()
@@ -166,7 +166,7 @@ def key(
         f"{text}.",
         str(main),
         cited,
-        also=(main.mode, str(main.tonic), Text(main.relation_to(home)), *others),
+        also=(main.mode, str(main.tonic), main.relation_to(home), *others),
         estimate=True,
     )
 
@@ -267,6 +267,15 @@ def modulations(
     ]
     if not moves and len(passage.bar_indices) < 3 and not polar:
         raise WrongTool("That asks for the key of a bar.")
+    goals = _tonicised(analysed(passage).harmonies, harmonies_of(passage))
+    goals = [goal for goal in goals if goal.key != home and wanted in (None, home if leaving else goal.key)]
+    if not moves and goals and not (polar or stays or returning):
+        key = Counter(goal.key for goal in goals).most_common(1)[0][0]
+        index = next(goal.start.bar_index for goal in goals if goal.key == key)
+        number = number_at(passage, index)
+        text = f"I find no lasting modulation, but the music turns to {key} ({key.relation_to(home)}) in bar {number}."
+        nearness: dict[int, float] = {bar.number: -abs(bar.number - number) for bar in passage.score.bars}
+        return Answer(text, number, passage.evidence([index]), (str(key),), estimate=True, near=near, by_bar=nearness)
     if not moves:
         which = f" {'from' if leaving else 'to'} {wanted}" if wanted else ""
         text = f"I find no modulation{which} in {passage.label}."
@@ -281,6 +290,7 @@ def modulations(
     text = f"The music seems to move from {moves[0][0].key} {listed(steps, limit=12)}."
     also = (numbers[0], str(moves[0][1].key), frozenset(str(after.key) for _, after in moves))
     cited = passage.evidence(after.start.bar_index for _, after in moves)
-    nearness = {bar.number: -abs(bar.number - numbers[0]) for bar in passage.score.bars}
+    # A key is heard from its pivot chord, so the later of two bars that are as near is the likelier.
+    nearness = {bar.number: -abs(bar.number - numbers[0] - 0.1) for bar in passage.score.bars}
     value = False if stays else frozenset(numbers)
     return Answer(text, value, cited, also, estimate=True, near=near, by_bar=nearness if position or wanted else None)

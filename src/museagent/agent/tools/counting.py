@@ -9,7 +9,7 @@ from museagent.agent.occurrences import Occurrence, cite, note_occurrences
 from museagent.agent.passage import Passage
 from museagent.agent.phrasing import bars_label, counted, listed, rhythm_name
 from museagent.agent.question import Question
-from museagent.agent.staves import staff_label
+from museagent.agent.staves import sides_of, staff_label
 from museagent.agent.things import THING_KINDS, Thing, What, read_thing
 from museagent.agent.tool import Slot, tool
 from museagent.agent.tools.slots import Position, word_of
@@ -216,8 +216,9 @@ def compare_staves(
         f"{labels[s]} has {counted(n, noun, _plural(noun))}" for s, n in counts.items()
     )
     value = winners == [f"the {hand} hand"] if hand else frozenset(winners)
+    sides = sides_of(passage.score, (staff for staff in counts if labels[staff] in winners))
     also = ("both hands", "the same") if len(winners) == len(counts) == 2 else ()
-    return Answer(f"{text}.", also[0] if also and not hand else value, cite(passage, found), also)
+    return Answer(f"{text}.", also[0] if also and not hand else value, cite(passage, found), also, sides=sides)
 
 
 @tool(

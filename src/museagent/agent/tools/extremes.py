@@ -103,6 +103,7 @@ def extreme_note(
     text += f", in {bars_label(numbers)}" * (len({passage.score.bars[i].number for i in passage.bar_indices}) > 1)
     evidence = passage.cite((item.bar_index, item.staff) for item in found)
     hand = staff_label(passage.score, found[0].staff or 1)
+    text += f", in {hand}" * (len(passage.staves) > 1 and len({item.staff for item in found}) == 1)
     if locate:
         return Answer(f"{text}.", frozenset(numbers), evidence, (numbers[0],))
     return Answer(f"{text}.", pitch, evidence, (hand, pitch.midi))

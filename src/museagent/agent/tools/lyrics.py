@@ -127,8 +127,8 @@ def lyrics(
             text = f"“{beside}” comes {'after' if step > 0 else 'before'} “{word}”."
             return Answer(text, Text(beside), passage.evidence(found[:1], staff))
         text = f"“{word}” is sung in {bars_label(numbers)}." if found else f"“{word}” is not sung in {passage.label}."
-        value = len(found) if count else numbers
-        return Answer(text, value, passage.evidence(found, staff), (min(numbers),) if found and not count else ())
+        also = (min(numbers),) if found and not count else ()
+        return Answer(text, len(found) if count else numbers, passage.evidence(found, staff), also)
     if several and positions in ([1], [-1]):
         words = verses[min(verses)]
         verses = {1: words[:_LINE_WORDS] if positions == [1] else words[-_LINE_WORDS:]}

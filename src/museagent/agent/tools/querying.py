@@ -17,7 +17,7 @@ _PER_UNKNOWN_WORD = 0.2
 _COVERS = (
     *("notes", "rhythm", "count", "locate", "markings", "all_markings", "extreme_note", "extreme_value", "chord_size"),
     *("interval_in_score", "largest_leap", "fullest_bar", "compare_staves", "rank_bars", "chromatic_notes"),
-    *("sharps_played", "lyrics", "direction", "who_plays"),
+    *("sharps_played", "lyrics", "direction", "who_plays", "compare_bars", "silent_bars"),
 )
 _RELATING = {
     "test": relating.test,

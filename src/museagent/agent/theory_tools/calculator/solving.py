@@ -63,6 +63,9 @@ _INCIDENTAL_CUES = frozenset(
 )
 _DISPUTED = re.compile(r"\b(?:really|actually|should (?:it|that|she|he)|correct(?:ly)?|wrong|instead|mistake)\b", re.I)
 _CONCESSION = re.compile(r",? (?:even (?:though|if|when)|although|despite|seeing as|given that)\b[^.?]*", re.I)
+_LEGEND = re.compile(
+    r"(?i)\(?\b(?:with|where|using|if)? ?[WT] (?:for|is|=|means|stands for) [^,.?()]*(?:, [HS] [^,.?()]*)?[,)]?"
+)
 _AFTER_THE_ARTICLE = "sign|key|piece|one|song|tune|symbol|earlier|do|does|mean|before|after"
 _AGREES = 0.35
 _INNER = re.compile(r"\b(?:of|in|on|above|below|as|to|for|from|does|is) (?=(?:the|a|an|its) )", re.I)
@@ -101,7 +104,7 @@ def _wordings(text: str) -> list[str]:
     article = re.sub(r"(^|[.?!] )A (?=major|minor|dim|aug|dom|[a-z]+ minor)", r"\1The ", text)
     note = re.sub(r"\ba (?=(?:flat|sharp|natural|major|minor|[a-g][#b]?)(?!\w))", "A ", text)
     note = text if re.search(rf"(?i)\ba \w+ (?:{_AFTER_THE_ARTICLE})\b", text) else note
-    return list(dict.fromkeys((text, article, note, _CONCESSION.sub("", text))))
+    return list(dict.fromkeys((text, article, note, _CONCESSION.sub("", text), _LEGEND.sub("", text))))
 
 
 def _calculate(reading: Reading, mentions: Sequence[Mention], slack: int = 0) -> Fact | None:
