@@ -9,6 +9,7 @@ from museagent.api.library import add_to_library, edit_piece
 from museagent.api.search import search
 from museagent.bench.search import pitch_name
 from museagent.errors import MuseAgentError
+from museagent.library import searching
 from museagent.library.matching import ERROR, find
 from museagent.library.query import EXAMPLES, PATTERNS, Query, QueryError
 from museagent.library.syntax import parse_pattern
@@ -151,3 +152,13 @@ def test_a_range_of_years(library):
         edit_piece(piece, {"year": year})
     assert [hit.piece for hit in search(year="1810-1830")] == [1, 2]
     assert [hit.piece for hit in search(year="1000 to 1809")] == [3]
+
+
+def test_short_pieces_are_searched_first_for_a_hit_with_an_error(folder, monkeypatch):
+    decoy = "GGdd|eedA|Cdee|dccB|" * 8
+    (folder / "a-long.abc").write_text(f"X:1\nM:4/4\nL:1/4\nK:G\n{decoy}\n", encoding="utf-8")
+    add_to_library(folder, jobs=1)
+    monkeypatch.setattr(searching, "_SHORT_FIRST", (range(100), range(100, 1000)))
+    monkeypatch.setattr(searching, "NEAR_NOTES", 0)
+    monkeypatch.setattr(searching, "_BATCH_NOTES", 0)
+    assert [hit.title for hit in search(pitch="G4 G4 D5 D5 E5 E5 D5 C5 C5 C5")] == ["Twinkle"]

@@ -6,6 +6,7 @@ near those then advance together, one step of the pattern at a time.
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from museagent.library.tracks import DOUBTED
 
 ERROR = 64  # the cost of an error; one more if the reader was sure of the note
 _PADDING = 4
+_FEW = 0.02  # of the places
 _IN_A_ROW = 3  # errors
 
 
@@ -86,20 +88,13 @@ class _Finder:
         padding = bytes(_PADDING + errors + sum(step.skips.stop for step in self.steps))
         self.columns = {name: np.frombuffer(data + padding, np.uint8) for name, data in columns.items()}
         self.line = self.columns[pattern.columns[0]]
-        self.tables = [
-            {name: np.bincount(list(values), minlength=256) > 0 for name, values in step.allowed.items()}
-            for step in self.steps
-        ]
 
     def run(self) -> Matches:
-        promising = self.line > 0
-        if not self.has_gaps:
-            if not self.errors:
-                places = np.flatnonzero(self._intact(range(len(self.steps))))
-                return Matches(places, places + len(self.steps) - 1, np.zeros_like(places))
-            promising &= self._near_a_block()
+        if not (self.has_gaps or self.errors):
+            places = self._intact(range(len(self.steps)))
+            return Matches(places, places + len(self.steps) - 1, np.zeros_like(places))
         reached: list[Matches] = []
-        starts = np.flatnonzero(promising)
+        starts = np.flatnonzero(self.line > 0 if self.has_gaps else (self.line > 0) & self._near_a_block())
         for index in range(len(self.steps)):
             reached.append(_cheapest([*self._openings(index, starts), *self._arrivals(index, reached)]))
         endings = [reached[-1]]
@@ -110,22 +105,33 @@ class _Finder:
         return _cheapest(endings)
 
     def _intact(self, block: range) -> np.ndarray:
-        """For each place, whether these steps follow from it with no error."""
-        size = len(self.line) - len(block)
-        fits = np.zeros(len(self.line), bool)
-        part = fits[:size]
-        part[:] = True
-        for offset, index in enumerate(block):
-            step, before = self.steps[index], self.steps[index - 1]
-            here, last = slice(offset, offset + size), slice(offset - 1, offset - 1 + size)
-            part &= self.line[here] > 0
-            for name, values in step.allowed.items():
-                column = self.columns[name][here]
-                part &= column == min(values) if len(values) == 1 else self.tables[index][name].take(column)
-            for name, height in step.heights.items() if offset and step.phrase == before.phrase else ():
-                part &= self.columns[name][here] - self.columns[name][last] == (height - before.heights[name]) % 256
-            if offset and step.direction is not None:
-                part &= (np.less, np.equal, np.greater)[step.direction + 1](self.line[here], self.line[last])
+        """The places from which these steps follow with no error. Whole columns are compared until few are left."""
+        size, steps = len(self.line) - len(block), enumerate(block)
+        fits = np.ones(size, bool)
+        for offset, index in steps:
+            fits &= self._fits(
+                index, slice(offset, offset + size), slice(offset - 1, offset - 1 + size) if offset else None
+            )
+            if np.count_nonzero(fits) < _FEW * size:
+                break
+        places = np.flatnonzero(fits)
+        for offset, index in steps:
+            if len(places):
+                places = places[self._fits(index, places + offset, places + (offset - 1))]
+        return places
+
+    def _fits(self, index: int, here: np.ndarray | slice, last: np.ndarray | slice | None) -> np.ndarray:
+        """Whether the notes `here` fit a step, where those at `last` are the step before."""
+        step, before = self.steps[index], self.steps[index - 1]
+        fits = self.line[here] > 0
+        for name, values in step.allowed.items():
+            found = self.columns[name][here]
+            fits &= found == min(values) if len(values) == 1 else _among(values, found)
+        if last is not None:
+            for name, height in step.heights.items() if step.phrase == before.phrase else ():
+                fits &= self.columns[name][here] - self.columns[name][last] == (height - before.heights[name]) % 256
+            if step.direction is not None:
+                fits &= (np.less, np.equal, np.greater)[step.direction + 1](self.line[here], self.line[last])
         return fits
 
     def _near_a_block(self) -> np.ndarray:
@@ -135,14 +141,14 @@ class _Finder:
         for start, stop in pairwise(edges):
             intact = self._intact(range(start, stop))
             for shift in range(max(start - self.errors, 0), start + self.errors + 1):
-                near[: len(near) - shift] |= intact[shift:]
+                near[intact[intact >= shift] - shift] = True
         return near
 
     def _openings(self, index: int, places: np.ndarray) -> Iterator[Matches]:
         """Matches that start at this step, having lost those before it."""
         if index <= self.errors:
-            for name, table in self.tables[index].items():
-                places = places[table.take(self.columns[name].take(places))]
+            for name, values in self.steps[index].allowed.items():
+                places = places[_among(values, self.columns[name].take(places))]
             yield Matches(places, places, index * self._price(places - 1) if index else np.zeros_like(places))
 
     def _arrivals(self, index: int, reached: list[Matches]) -> Iterator[Matches]:
@@ -162,8 +168,8 @@ class _Finder:
         before, step = self.steps[earlier], self.steps[index]
         here, there = matches.last, matches.last + distance
         fits = np.ones(len(here), bool)
-        for name, table in self.tables[index].items():
-            fits &= table.take(self.columns[name].take(there))
+        for name, values in step.allowed.items():
+            fits &= _among(values, self.columns[name].take(there))
         for name, height in step.heights.items() if step.phrase == before.phrase else ():
             column = self.columns[name]
             fits &= column.take(there) - column.take(here) == (height - before.heights[name]) % 256
@@ -178,6 +184,16 @@ class _Finder:
     def _price(self, places: np.ndarray) -> np.ndarray:
         doubt = self.columns.get("doubt")
         return ERROR + (np.ones_like(places) if doubt is None else doubt[places] != DOUBTED)
+
+
+def _among(values: frozenset[int], codes: np.ndarray) -> np.ndarray:
+    """Like `np.isin`, and several times as fast as NumPy's look-ups, which widen each byte first."""
+    return np.frombuffer(codes.tobytes().translate(_table(values)), bool)
+
+
+@lru_cache(maxsize=1024)
+def _table(values: frozenset[int]) -> bytes:
+    return bytes(code in values for code in range(256))
 
 
 def _cheapest(groups: list[Matches]) -> Matches:

@@ -1,9 +1,10 @@
 """Answering a query: the index proposes pieces, the matcher checks them, and the best are located."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
-from sqlite3 import Cursor, Row
+from sqlite3 import Row
 
 import numpy as np
 
@@ -22,10 +23,15 @@ from museagent.store.library_index import Filter
 MAX_ERRORS = 8
 MAX_HITS = 10_000
 RANKED_NOTES = 400_000  # once there are enough hits, no more than this is searched for better ones
-NEAR_NOTES = 6_000_000  # searched for hits with errors, whether or not there are enough
+NEAR_NOTES = 8_000_000  # searched for hits with errors, whether or not there are enough
 
 _BATCH_NOTES = 200_000
 _VOTED_PIECES = 80
+_SHORT_FIRST = range(4000), range(4000, 2**62)  # notes; a long piece has nearly any few grams by chance
+
+# Once a large block has been freed, glibc keeps freed memory. Until then each batch's arrays are handed back to the
+# system and faulted in again, which is half of a long search.
+np.empty(2**23, np.uint8)
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,7 +142,9 @@ def _pass(database: Database, pattern: Pattern, only: Filter, errors: int, enoug
     columns = pattern.columns + ["doubt"] * bool(errors and not pattern.is_harmonic)
     found: dict[int, _Found] = {}
     searched = 0
-    for batch in _batches(library_index.candidates(database, ["tune_size", *columns], expression, only), columns[0]):
+    proposed = partial(library_index.candidates, database, ["tune_size", *columns], expression, only)
+    rows = (row for sizes in _SHORT_FIRST for row in proposed(sizes=sizes)) if errors else proposed()
+    for batch in _batches(rows, columns[0]):
         joined = {column: b"".join(row[column] for row in batch) for column in columns}
         found |= {one.piece: one for one in _per_piece(batch, find(pattern, joined, errors), pattern)}
         searched += len(joined[columns[0]])
@@ -145,7 +153,7 @@ def _pass(database: Database, pattern: Pattern, only: Filter, errors: int, enoug
     return found
 
 
-def _batches(rows: Cursor, column: str) -> Iterator[list[Row]]:
+def _batches(rows: Iterable[Row], column: str) -> Iterator[list[Row]]:
     batch, size = [], 0
     for row in rows:
         batch.append(row)

@@ -37,9 +37,13 @@ def delete_tracks(database: Database, track: int, grams: str | None) -> None:
     database.execute("DELETE FROM library_tracks WHERE id = ?", (track,))
 
 
-def candidates(database: Database, columns: Sequence[str], grams: str, only: Filter) -> sqlite3.Cursor:
+def candidates(
+    database: Database, columns: Sequence[str], grams: str, only: Filter, *, sizes: range | None = None
+) -> sqlite3.Cursor:
     """The tracks that satisfy an expression over grams, or all if it is empty, the oldest first."""
     source, (conditions, values) = "library_tracks t", _conditions(only)
+    if sizes:
+        conditions, values = ["t.size >= ? AND t.size < ?", *conditions], [sizes.start, sizes.stop, *values]
     if expression := " AND ".join(f"({part})" for part in (grams, only.signs) if part):
         source = "library_grams g CROSS JOIN library_tracks t ON t.id = g.rowid"
         conditions, values = ["library_grams MATCH ?", *conditions], [expression, *values]
