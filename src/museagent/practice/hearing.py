@@ -29,7 +29,7 @@ POOR_CONFIDENCE = 0.7  # a take is hard to hear if a quarter of its notes are le
 SILENT_VELOCITY = 8  # a key pressed so slowly that its hammer does not reach the string
 
 # Log odds. Each pair is where "unsure" begins, and where an error does.
-ABSENT = (4.8, 6.3)  # against a written note
+ABSENT = (5.5, 7.0)  # against a written note
 STRAY = (7.0, 9.5)  # for a note that is not written
 SWAPPED = (5.5, 7.0)  # for a stray and against the written note together
 FAR_SWAP = 2.0  # more than a tone away, a stray may well be an overtone or an undertone
