@@ -121,7 +121,7 @@ class BuiltinController:
             return reply
         narrowed = among_the_options(question)
         reply = self._routed(narrowed, context, focus, ranked if narrowed == question else self.rank(narrowed, context))
-        if question.choices and not question.truths and not (reply and _CHOSEN.search(reply.answer)):
+        if question.choices and not question.truths and not (reply and reply.choice and not _is_by_default(reply)):
             shared = Focus(scope=read_scope(question, near=focus.bars), bars=focus.bars)
             tested = by_testing(question, lambda claim: self._routed(claim, context, shared, self.rank(claim, context)))
             return tested or reply

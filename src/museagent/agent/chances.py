@@ -21,7 +21,7 @@ WEIGHTS = Path(__file__).with_name("chances.txt")
 DECLINE = "decline"  # stands among the tools for none of them
 UNKNOWN = "<unknown>"
 
-_OPTION_SHARE = 0.5  # of a word's weight, where it stands in the options
+_OPTION_SHARE = 0.25  # of a word's weight, where it stands in one option; twice that in several
 _PLACES = {"relative": "<bars>", "staff": "<hand>", "voice": "<hand>", "several": "<ordinal>"}
 
 
@@ -49,7 +49,7 @@ def features(question: Question, is_known: Callable[[str], bool]) -> dict[str, f
     }
     offered = [_key(t, is_known) for c in question.choices for t in read_terms(c, terse=True) if t.kind != "filler"]
     shares = {
-        key: _OPTION_SHARE for key in offered if offered.count(key) > 1 and key != UNKNOWN and not question.truths
+        key: _OPTION_SHARE * min(offered.count(key), 2) for key in offered if key != UNKNOWN and not question.truths
     }
     return shares | dict.fromkeys([*found, *(name for name, holds in flags.items() if holds)], 1.0)
 

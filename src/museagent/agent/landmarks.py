@@ -95,6 +95,7 @@ def with_bars_named(question: Question, context: Context) -> Question:
     if (found := _SECTION.search(text)) and not (found[1] in ("does", "is") and _ABOUT_THE_SECTION.search(text)):
         name = found[3].strip('"') + {"first": " I", "second": " II"}.get((found[2] or "").lower(), "")
         if span := _section(context.sheet().score, name):
+            span = (max(0, span[0] - 1), span[0]) if found[1] == "at" and question.has("change") else span
             text = text.replace(found[0], f"{found[1]} bars {span[0]}-{span[1]}")
         elif re.match(r"trio|coda|minore|maggiore|var\w*\.? ?[2-9]|\w+ (?:II|2)", name, re.I):
             raise CannotAnswer(f"I do not find “{name}” printed in the score. Give me its bars.")

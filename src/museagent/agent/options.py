@@ -21,6 +21,7 @@ _WHICH = re.compile(
     r"|\b(?:all|each) of (?:these|the following)(?: \w+s\b)?",
     re.I,
 )
+_EVENT = re.compile(r"\bwhat (happens|changes)\b", re.I)
 _NEGATION = re.compile(r"\b(?:not|never|except|false|incorrect|untrue)\b|n['’]t\b|\bno\b(?!\.)", re.I)
 _OF_THESE = re.compile(r"\bof (?:these|those|the following)(?: \w+)? (?:bars|measures)\b", re.I)
 _OF_ANY_KIND = re.compile(r"\bof (?:these|those|the following)\b", re.I)
@@ -46,7 +47,8 @@ def by_testing(question: Question, test: Callable[[Question], Reply | None]) -> 
         k: option for k, option in options.items() if not (NONE_OF_THESE.match(option) or ALL_OF_THESE.match(option))
     }
     if not (
-        _STATEMENTS.search(question.text) or _OF_ANY_KIND.search(question.text) or all(map(_is_value, plain.values()))
+        any(pattern.search(question.text) for pattern in (_STATEMENTS, _OF_ANY_KIND, _EVENT))
+        or all(map(_is_value, plain.values()))
     ):
         return None
     replies = {}
@@ -77,6 +79,8 @@ def _claim(text: str, option: str) -> str:
     stem = _NEGATION.sub("", text).strip(" ?.:_…")
     if _STATEMENTS.search(text) and len(option.split()) > 2:
         return option
+    if event := _EVENT.search(stem):
+        return stem.replace(event[0], f"there is {option}" if event[1] == "happens" else f"{option} changes")
     if not (which := _WHICH.search(stem)):
         return f"{stem} {option}"
     noun = (which["noun"] or "").lower()

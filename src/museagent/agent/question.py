@@ -26,7 +26,9 @@ _OPEN = re.compile(
     re.I,
 )
 _ASKS_TRUTH = re.compile(
-    r"\b(?:true or false|yes or no|whether|(?:me|check|know|wonder(?:ing)?) if)\b|, (?:right|correct|true)\?$", re.I
+    r"\b(?:true or false|yes or no|whether|(?:me|check|know|wonder(?:ing)?) if)\b|"
+    r"(?:,|\d|major|minor) (?:right|correct|true|yes)\?$",
+    re.I,
 )
 _ORDER = re.compile(  # any verb, told by the object that follows it at the head of a sentence
     r"(?!(?:in|on|at|for|of|by|to|from|with\w*|after|before|over|under|during|\w+ing|through\w*|only|all|both|and|but|so|"
@@ -41,11 +43,14 @@ _TELLS_OF_PLAYING = re.compile(rf"\b(?:did|was|were)(?:n'?t)? (?:{_PLAYER}) (?:\
 _PLAYED = re.compile(
     rf"\b(?:did|was|were|have|has|am)(?:n'?t)? (?:{_PLAYER}|my|her|his)\b|"
     rf"\b(?:{_PLAYER}) (?:\w+ed|got|took|hit|went|left)\b"
+    r"|\bdo (?:i|they) (?:use .*)?(?:pedal|rush|drag)\b"
     r"|\bdid the (?:left|right|[lr]\.?h|tempo|beat|pulse)\b|\b(?:was|were|got) (?:\w+ ){0,4}played\b|"
     r"\b(?:does|is) (?:he|she)\b|\b(?:he|she) (?:plays|starts|stops|hits)\b|\bwhere (?:he|she)['’]s \w+ing\b",
     re.I,
 )
-_THEN_WHICH = re.compile(r"\? +(?:if so,? )?(?:which|where|please list|list|name|tell me|give)\b.{0,24}$", re.I)
+_THEN_WHICH = re.compile(
+    r"(?:\? +|, and )(?:if so,? )?(?:who|which|where|please list|list|name|tell me|give)\b.{0,24}$", re.I
+)
 _ALTERNATIVES = re.compile(
     r"(?<!true )(?<!yes )\bor\b(?! (?:not|more|less|fewer|so|similar)\b)(?:\W+\w+){1,6}\W*$", re.I
 )

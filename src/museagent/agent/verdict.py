@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from museagent.agent.answer import Answer
+from museagent.agent.language.lexicon import concepts
+from museagent.agent.language.spelling import digits
 from museagent.agent.language.terms import SCOPE_KINDS, Interval, NoteName, Term
 from museagent.agent.matching import AMONG, SAME, Text, comparable, likeness, terms_of, text_likeness
 from museagent.agent.nearest import nearest_option, sides_named
@@ -123,6 +125,8 @@ def _option_likeness(answer: Answer, option: str) -> float:
     if _is_nothing(answer.value) and _NOTHING.match(option) and not NONE_OF_THESE.match(option):
         return 0.95
     terms = terms_of(option)
+    if isinstance(answer.value, int) and not (answer.also or re.search(r"\d", digits(option))) and len(terms) > 2:
+        return 0.0  # "on the downbeat" does not state a count of 1
     scores = [likeness(answer.value, terms, option)]
     scores += [0.95**rank * likeness(value, terms, option) for rank, value in enumerate(answer.also[:3], 1)]
     scores += [0.85 * likeness(value, terms, option) for value in answer.also[3:]]
@@ -153,6 +157,8 @@ def _positive_verdict(question: Question, answer: Answer, taken: frozenset[str],
         said = " ".join(term.value if term.kind == "quote" else term.text for term in words)
         texts = [text for text in (value, *answer.also) if isinstance(text, Text)]
         if any(name and name <= asked for name in named) or any(text_likeness(text, said) >= SAME for text in texts):
+            return True
+        if texts and all(term.value in concepts() for term in words) and question.says("named|given|printed|credited"):
             return True
         if (words and (any(named) or texts)) or any(name <= asked and other in named for name, other in _OPPOSITES):
             return False

@@ -35,6 +35,8 @@ _SMALL_SLIPS = (
         ),
         " than",
     ),
+    (re.compile(r"\brite\b", re.I), "right"),
+    (re.compile(r"\bhow much (?=flats|sharps|bars|measures|notes|beats)", re.I), "how many "),
     (re.compile(r"\bsame like\b", re.I), "same as"),
     (re.compile(r"\bwants? to say\b", re.I), "means"),
     (re.compile(r"(?<=\w )r(?= \w)"), "are"),

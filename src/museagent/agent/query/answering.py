@@ -31,7 +31,7 @@ def answer(sheet: Sheet, query: Query) -> Answer:
         phrase = replace(phrase, tests=tuple(replace(test, negated=False) for test in phrase.tests))
     if query.ask == "syllable" and not phrase.scope.part and sung_words(sheet.score):
         phrase = replace(phrase, scope=replace(phrase.scope, part="voice"))
-    found = find(sheet, phrase, rests=phrase.noun is None and not phrase.rank, each_bar=by_bar)
+    found = find(sheet, phrase, rests=phrase.noun is None and not phrase.rank and query.ask != "beat", each_bar=by_bar)
     result = _lacking(found, query) if absent else _ANSWERS[query.ask](found, query)
     if query.ask == "bars" and phrase.positions and phrase.tests and not phrase.anchor:
         result = replace(

@@ -123,7 +123,7 @@ def view_wanted(question: Question) -> str | None:
         return "worst"
     if question.has("count") and question.says("bars|measures") and question.has("correct") != question.is_negated:
         return "clean count"
-    if question.has("count"):
+    if question.has("count") or (question.is_polar and not asks_if_any(question)):
         return "bar count" if question.says(r"(?:many|number of) (?:\w+ )?(?:bars|measures)") else "count"
     if question.says("(?:which|what) (?:beat|count)"):
         return "beat"

@@ -58,7 +58,14 @@ def heard(
     ],
     position: Position = None,
     in_minutes: Annotated[
-        bool, Slot("", lambda q: q.says("(?:many|in|nearest) minutes?") and not (q.says("seconds") or q.choices))
+        bool,
+        Slot(
+            "",
+            lambda q: (
+                q.says("minutes" if q.is_polar else "(?:many|in|nearest) minutes?")
+                and not (q.says("seconds") or q.choices)
+            ),
+        ),
     ] = False,
     whole: Annotated[bool, Slot("", lambda q: q.says("nearest"))] = False,
     count: Annotated[bool, flag("", "count")] = False,

@@ -242,8 +242,9 @@ def _comparison(recording: Recording, plain: Answer, found: list[Finding], *, cl
         counts = dict(Counter(KINDS[f.kind][2] for f in recording.findings(*NOTE_ERRORS) if f.counts))
     first, second, *_ = *counts.values(), 0, 0
     text = sentence(listed(f"{name}: {count}" for name, count in counts.items()) or "there are none")
+    nth = (f"the {ordinal(1 + (second > first))}",) * (len(ranges) == 2 and first != second)
     leader = max(counts, key=counts.__getitem__) if first != second else "the same"
-    return Answer(text, claimed * (first - second) > 0 if claimed and ranges else leader, plain.evidence)
+    return Answer(text, claimed * (first - second) > 0 if claimed and ranges else leader, plain.evidence, nth)
 
 
 _VIEWS: dict[str, Callable[[Recording, Answer, list[Finding]], Answer]] = {

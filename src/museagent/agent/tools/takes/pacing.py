@@ -31,7 +31,7 @@ def _pace(question: Question) -> Pace | None:
         Question(text).says(words)
         for words in (
             r"slow\w*|drag\w*|lag\w*|sag\w*|slacken\w*|behind|below|under|drops?|falls?|fell|holds? back|"
-            r"held back|eas\w+|broaden\w*|rit\w*|rall\w*|decreas\w+",
+            r"most time|linger\w*|held back|eas\w+|broaden\w*|rit\w*|rall\w*|decreas\w+",
             r"fast\w*|quick\w*|rush\w*|hurr\w+|spe+d\w* up|accel\w+|ahead|above|exceed\w*",
         )
     )
@@ -143,7 +143,11 @@ def played_tempo(
         names = (label if found == pace else source, *["the start" if winner > 0 else "the end"] * bool(ends))
         return Answer(sentence(text), names[-1], evidence, (names[0], found))
     return Answer(
-        sentence(text), round(tempo), evidence, ("the same" if sides and found == "correct" else found,), nearest=True
+        sentence(text),
+        round(tempo),
+        evidence,
+        ("the same" if sides and found == "correct" else found,) * bool(target),
+        nearest=True,
     )
 
 
