@@ -1,6 +1,6 @@
-"""Train the witness, which says whether one key was struck when it is told the other notes, and export it.
+"""Train the witness, which says whether one key was struck when it is told the other notes.
 
-python -m lab.transcriber.witness CLIPS OUT --seconds 400
+python -m lab.transcriber.witness CLIPS OUT --seconds 200
 """
 
 import argparse
