@@ -65,7 +65,10 @@ def overview(grading: Grading) -> list[tuple[str, str]]:
     ]
     for reason in dict.fromkeys(finding.unsure for finding in doubts):
         lines.append(
-            ("Unsure", f"{bar_ranges(f.bar for f in doubts if f.unsure == reason)}: {reason}, so nothing is counted")
+            (
+                "Unsure",
+                f"{bar_ranges(f.bar for f in doubts if f.unsure == reason)}: {reason}, so the doubtful notes do not count",
+            )
         )
     return lines
 
