@@ -64,12 +64,8 @@ def overview(grading: Grading) -> list[tuple[str, str]]:
         finding for finding in grading.findings if finding.unsure and not finding.dismissed and finding.kind in ERRORS
     ]
     for reason in dict.fromkeys(finding.unsure for finding in doubts):
-        lines.append(
-            (
-                "Unsure",
-                f"{bar_ranges(f.bar for f in doubts if f.unsure == reason)}: {reason}, so the doubtful notes do not count",
-            )
-        )
+        where = bar_ranges(finding.bar for finding in doubts if finding.unsure == reason)
+        lines.append(("Unsure", f"{where}: {reason}, so the doubtful notes do not count"))
     return lines
 
 
