@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+import museagent
 from museagent import sheet
 from museagent.api import library as api
 from museagent.api.search import hit_picture, search
@@ -157,3 +158,8 @@ def test_a_notation_programs_file_is_reported_unless_its_export_is_beside_it(lib
         (library / name).write_bytes(b"PK")
     (failure,) = add(library).failures
     assert failure.path.name == "new.mscz" and "export MusicXML" in failure.cause
+
+
+def test_a_title_given_in_the_catalogue_is_the_scores_title(library):
+    api.edit_piece(1, {"title": "Reprise"})
+    assert museagent.read(api.get_piece(1).path).score.title == "Reprise"

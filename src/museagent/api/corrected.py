@@ -4,6 +4,7 @@ A correction to notes keeps the whole bar as the user left it, so it holds whate
 time. It finds its bar by the box on the page or, once the file has been replaced, by the music around it.
 """
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +14,9 @@ from museagent.score.edits import Edit, edited
 from museagent.score.retiming import with_bars
 from museagent.store import corrections as store
 from museagent.store import lasting
-from museagent.store.cache import content_hash
+from museagent.store import library as library_store
+from museagent.store.cache import content_hash, content_key
+from museagent.store.database import reading as database_reading
 
 _NEIGHBOURS = 2  # bars on each side that help to recognise a bar
 _ALIKE = 75  # percent
@@ -38,6 +41,15 @@ class Found:
 
 def with_corrections(score: Score, files: Sequence[Path]) -> Score:
     return applied(score, find_corrections(score, files))
+
+
+def with_catalogue(score: Score, files: Sequence[Path]) -> Score:
+    """With the title and composer that the user gave it in the library, where the files hold one piece."""
+    with database_reading() as database:
+        item = library_store.item_with(database, content_key(files))
+        pieces = library_store.pieces(database, item["id"]).fetchall() if item else []
+    edits = json.loads(pieces[0]["edits"]) if len(pieces) == 1 else {}
+    return replace(score, title=edits.get("title", score.title), composer=edits.get("composer", score.composer))
 
 
 def find_corrections(reading: Score, files: Sequence[Path]) -> list[Found]:

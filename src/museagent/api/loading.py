@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
-from museagent.api.corrected import with_corrections
+from museagent.api.corrected import with_catalogue, with_corrections
 from museagent.errors import FileError, MuseAgentError
 from museagent.files import naming
 from museagent.score import Performance, Score
@@ -81,7 +81,9 @@ def load_score(
 
     While pages are read, `preview` now and then gets the score so far, without the user's corrections.
     """
-    return with_corrections(load_uncorrected(paths, pages=pages, progress=progress, preview=preview), as_paths(paths))
+    files = as_paths(paths)
+    score = load_uncorrected(files, pages=pages, progress=progress, preview=preview)
+    return with_catalogue(with_corrections(score, files), files)
 
 
 def load_uncorrected(
