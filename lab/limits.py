@@ -6,6 +6,7 @@
 Words choose the cases that have them in their names.
 """
 
+import argparse
 import json
 import os
 import random
@@ -199,4 +200,8 @@ def main(mode: str, *words: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("mode", choices=("refusals", "growth"))
+    parser.add_argument("words", nargs="*")
+    options = parser.parse_args()
+    main(options.mode, *options.words)

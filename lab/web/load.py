@@ -7,6 +7,7 @@ Times are CPU times, so that other work on the machine does not count: the brows
 an answer by what the whole server used meanwhile, which is the wait on one free core. That clock needs Linux.
 """
 
+import argparse
 import io
 import json
 import os
@@ -219,6 +220,10 @@ def content(client: httpx2.Client, path: str) -> Any:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 3 or not os.environ.get("MUSEAGENT_HOME"):
-        sys.exit(__doc__)
-    {"book": book, "crowd": crowd}[sys.argv[1]]([Path(name) for name in sys.argv[2:]])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("run", choices=("book", "crowd"))
+    parser.add_argument("pdfs", nargs="+", type=Path)
+    options = parser.parse_args()
+    if not os.environ.get("MUSEAGENT_HOME"):
+        parser.error("set MUSEAGENT_HOME to an empty folder")
+    {"book": book, "crowd": crowd}[options.run](options.pdfs)
