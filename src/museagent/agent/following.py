@@ -108,7 +108,7 @@ def written_out(question: Question, focus: Focus) -> Question:
     if (
         focus.scope.bars
         and question.says("those|them|they|these|that|it|there|its")
-        and (parse(question) or question.says("they|them|those"))
+        and (parse(question) or question.says("they|them|those|that chord"))
     ):
         return replace(question, text=question.text if OPENING.match(question.text) else f"and {question.text}")
     if _is_bare(question):

@@ -259,7 +259,7 @@ def _solfege(found: Found, setting: Setting) -> _Made:
     }.get(found[0].lower(), found[0].lower())
     common = found[0].lower() in ("do", "so", "me") and not setting.terse
     if (
-        not setting.says(r"solf|sol-fa|syllable|movable|moveable")
+        not setting.says(r"solf|sol-fa|syllable|movable|moveable|\b[ds]oh\b")
         or setting.before(found, r"able[- ]|fixed[- ]")
         or setting.after(found, "-fa")
     ):

@@ -25,6 +25,7 @@ _ABOUT = {
     "again": r"repeat\w*|twice|two times|again|re-?play\w*|re-?start\w*|(?:go|goes|went|gone) back|more than once|"
     r"red(?:o|id)",
 }
+_LEFT_OUT = r"skip\w*|omit\w*|ignor\w+|drop\w*|cut|miss(?:ed)?|forg[eo]t|le(?:ave|ft|aves) out"
 _MANNER = r"(?:fast|quick|slow|loud|soft|quiet)(?:er|ly)|perfect|clean\w*|notes?|chord|mistakes?"
 
 
@@ -95,6 +96,7 @@ def bars_played(
     second: Annotated[float | None, Slot("Ask for the bar at this time, in seconds.", _second)] = None,
     of_manner: Annotated[bool, Slot("", lambda q: q.says(_MANNER))] = False,
     every: Annotated[bool, Slot("", lambda q: q.says("both|all|every"))] = False,
+    left_out: Annotated[bool, Slot("", lambda q: q.says(_LEFT_OUT))] = False,
     short: Annotated[
         bool,
         Slot("", lambda q: q.says(r"g[ia]ve up|before the (?:end|last)|early|part ?way|short|incomplete|unfinished")),
@@ -119,7 +121,12 @@ def bars_played(
         if nth and not named and abs(nth) <= len(signs):
             named = (BarRange(signs[nth - (nth > 0)], signs[nth - (nth > 0)]),)
             recording = replace(recording, scope=replace(recording.scope, bars=named))
-        return _repeat_taken(recording) if named else _repeats_taken(recording, every=every, polar=polar, count=count)
+        taken = (
+            _repeat_taken(recording)
+            if named
+            else _repeats_taken(recording, every=every or left_out, polar=polar, count=count)
+        )
+        return replace(taken, value=not taken.value) if left_out and isinstance(taken.value, bool) else taken
     if about in ("again", "skips") and not (count and named):
         return (_played_again if about == "again" else _skipped)(recording, bars, count=count, polar=polar)
     if not passage.all_bars and not (end and not (count or about) and (not polar or not named[:1] or named[0].counted)):
@@ -200,7 +207,7 @@ def _repeats_taken(recording: Recording, *, every: bool, polar: bool, count: boo
     ends = [index for index, bar in enumerate(bars) if bar.repeat_times]
     played = {bar.bar_index for bar in recording.grading.bars if bar.attempt}
     if not (ends := [end for end in ends if played & {end, end - 1}]):
-        return Answer("The recording reaches no repeat sign.", False, recording.evidence([min(played)]))
+        return Answer("The recording reaches no repeat sign.", (), recording.evidence([min(played)]))
     answers = [_repeat_at(recording, end) for end in ends]
     taken = [nth for nth, answer in enumerate(answers, 1) if answer.value]
     names = ["both", "all"] if len(taken) == len(ends) else [f"only the {listed(map(ordinal, taken))}"]

@@ -63,7 +63,9 @@ def heard(
             "",
             lambda q: (
                 q.says("minutes" if q.is_polar else "(?:many|in|nearest) minutes?")
-                and not (q.says("seconds") or q.choices)
+                and not (
+                    q.says("seconds") or any(unit in choice for choice in q.choices for unit in ("min", "sec", ":"))
+                )
             ),
         ),
     ] = False,
