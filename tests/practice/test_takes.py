@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import combinations
 
 import pytest
 from lxml import html
@@ -39,6 +40,28 @@ def test_json_has_each_note_and_bar(files):
     assert [(note["bar"], note["pitch"]) for note in result["notes"] if note["status"] == "wrong"] == [(2, 65), (4, 65)]
     assert [bar["bar"] for bar in result["bars"] if bar["eva_note"] < 1] == [2, 4, 9]
     assert 0.9 < result["eva_all"] < 1
+
+
+def test_takes_are_found_without_their_accents(files):
+    run("grade", "monday.mid", "--score", "study.abc", "--player", "Zoé")
+    assert [row["player"] for row in run("takes", "list", "--player", "zoe", "--json")] == ["Zoé"]
+    assert "No take matches the piece 'minuet'" in run("takes", "progress", "minuet")
+
+
+def test_files_after_the_score_are_its_further_pages(files):
+    with pytest.raises(MuseAgentError, match="can be joined into one score"):
+        run("grade", "monday.mid", "--score", "study.abc", "study.abc")
+    with pytest.raises(MuseAgentError, match="give one take"):
+        run("grade", "monday.mid", "friday.mid")
+
+
+def test_crowded_labels_in_the_report_stand_apart(files):
+    write_performance(take(study(changed(RIGHT, b9="_B^c^d=B cdec"))), files / "crowded.mid")
+    run("grade", "crowded.mid", "--score", "study.abc", "-o", "report.html")
+    labels = html.parse("report.html").xpath("//g[contains(@class, 'mark')]/text")
+    spots = [(float(label.get("x")), float(label.get("y"))) for label in labels]
+    assert len(spots) >= 3
+    assert all(abs(a[0] - b[0]) > 600 or abs(a[1] - b[1]) > 300 for a, b in combinations(spots, 2))
 
 
 def test_the_summary_leads_with_what_to_practise(files):

@@ -64,11 +64,16 @@ def get_take(take: int) -> Take:
 
 
 def list_takes(*, player: str | None = None, piece: str | None = None) -> list[Take]:
-    """Oldest first. `player` is a whole name and `piece` any part of one, in either case."""
+    """Oldest first. `player` is a whole name and `piece` any part of one, whatever their case and accents."""
+    from museagent.library.words import split_words
+
+    def plain(name: str) -> str:
+        return " ".join(split_words(name)) or name
+
     return [
         get_take(take)
         for take, its_player, its_piece in store.labels()
-        if (player is None or _same(player, its_player)) and (piece or "").casefold() in its_piece.casefold()
+        if (player is None or plain(player) == plain(its_player)) and plain(piece or "") in plain(its_piece)
     ]
 
 

@@ -58,8 +58,12 @@ def overview(grading: Grading) -> list[tuple[str, str]]:
         "dynamics": "Dynamics",
     }
     for kind, heading in remarks.items():
-        if bars := [finding.bar for finding in grading.findings if finding.kind == kind and finding.counts]:
-            lines.append((heading, bar_ranges(bars)))
+        if found := [finding for finding in grading.findings if finding.kind == kind and finding.counts]:
+            where = bar_ranges(finding.bar for finding in found)
+            if kind in ("rhythm", "articulation", "dynamics"):  # their headings do not say what was wrong
+                others = any(finding.text != found[0].text for finding in found)
+                where += f": {'such as ' * others}{found[0].text}" + f" in bar {found[0].bar}" * others
+            lines.append((heading, where))
     doubts = [
         finding for finding in grading.findings if finding.unsure and not finding.dismissed and finding.kind in ERRORS
     ]

@@ -19,6 +19,7 @@ WEIGHTS: dict[Kind, float] = {
     "skip": 0.0,
 }
 REMARK_WEIGHT = 0.25
+_BEAT_PARTS = {0.17: "⅙", 0.25: "¼", 0.33: "⅓", 0.5: "½", 0.67: "⅔", 0.75: "¾", 0.83: "⅚"}
 _TIMES = ("twice", "three times", "four times", "five times", "six times", "seven times", "eight times", "nine times")
 
 
@@ -167,4 +168,9 @@ def describe(finding: Finding) -> str:
     """A finding with its place in the bar: "F4 for F♯4 (right hand, beat 2)"."""
     if finding.kind in ("tempo", "unsteady", "together", "dynamics", "skip"):
         return finding.text
-    return f"{finding.text} ({f'{finding.hand} hand, ' if finding.hand else ''}beat {finding.beat:g})"
+    return f"{finding.text} ({f'{finding.hand} hand, ' if finding.hand else ''}beat {_beat_name(finding.beat)})"
+
+
+def _beat_name(beat: float) -> str:
+    part = _BEAT_PARTS.get(round(beat % 1, 2))
+    return f"{int(beat)}{part}" if part else f"{beat:g}"

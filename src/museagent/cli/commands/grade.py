@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from museagent.cli import console
+from museagent.errors import MuseAgentError
 
 if TYPE_CHECKING:
     from museagent.api.takes import Take
@@ -32,11 +33,10 @@ app = typer.Typer()
 @app.command()
 def grade(
     take: Annotated[Path, typer.Argument(help="A recording, a video or a MIDI file.")],
+    more_pages: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
     score: Annotated[
         list[Path] | None,
-        typer.Option(
-            "--score", "-s", help="The score in any form; repeat it for several pages. Default: from the library."
-        ),
+        typer.Option("--score", "-s", help="The score in any form, or its pages in order. Default: from the library."),
     ] = None,
     outputs: OutputsOption = None,
     pages: console.PagesOption = None,
@@ -62,11 +62,13 @@ def grade(
     from museagent.api.grade import grade as grade_take
     from museagent.api.take_reports import check_report_paths
 
+    if more_pages and len(score or ()) != 1:
+        raise MuseAgentError(f"{more_pages[0]}: give one take, and then --score once with the score or all its pages")
     check_report_paths(outputs or ())
     with console.progress_bar(f"Grading {take.name}") as progress:
         graded = grade_take(
             take,
-            score or None,
+            [*score, *(more_pages or ())] if score else None,
             pages=console.parse_numbers(pages),
             bars=console.parse_numbers(bars, option="--bars", lowest=0),
             hand=hand,
@@ -129,9 +131,10 @@ def _print_overview(take: "Take") -> None:
     console.say("\n" + ", ".join(filter(None, labels)))
     lines = [*overview(take.grading), ("Scores", ", ".join(f"{name} {value}" for name, value in scores(take.grading)))]
     if (last := compare_with_last(take)) and last[1].bars:
-        (before, now), (old, new) = last[1].errors, last[1].eva_all
-        change = f"in the same bars, errors went from {before} to {now} and the score from {old:.0%} to {new:.0%}"
-        lines.append((f"Since take {last[0].id}", f"{last[1].verdict}; {change}"))
+        (before, now), verdict = last[1].errors, last[1].verdict
+        by_timing = (verdict == "better" and now >= before) or (verdict == "worse" and now <= before)
+        text = f"{verdict}{' in timing' * by_timing}; errors in the same bars went from {before} to {now}"
+        lines.append((f"Since take {last[0].id}", text))
     if recurring := [trouble.bar for trouble in history(take).trouble if trouble.still]:
         lines.append(("Again and again", bar_ranges(recurring)))
     for heading, text in lines:

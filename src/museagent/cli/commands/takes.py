@@ -30,8 +30,10 @@ def list_all(
     takes = list_takes(player=player, piece=piece)
     if json:
         console.print_json([_row(take) for take in takes])
-    else:
+    elif takes:
         _print_takes(takes)
+    else:
+        _print_none(player, piece)
 
 
 @group.command()
@@ -61,7 +63,7 @@ def progress(
         )
         return
     if not histories:
-        _print_takes([])
+        _print_none(player, piece)
     for each in histories:
         _print_takes(list(each.takes))
         for trouble in each.trouble:
@@ -147,12 +149,16 @@ def _print_changed(take: "Take", json: bool) -> None:
         _print_takes([take])
 
 
+def _print_none(player: str | None, piece: str | None) -> None:
+    if wanted := " and ".join(f"the {kind} {name!r}" for kind, name in (("player", player), ("piece", piece)) if name):
+        console.say(f"No take matches {wanted}. `museagent takes list` shows them all.")
+    else:
+        console.say("No takes. `museagent grade` adds one.")
+
+
 def _print_takes(takes: list["Take"]) -> None:
     from museagent.practice.summary import bar_ranges
 
-    if not takes:
-        console.say("No takes. `museagent grade` adds one.")
-        return
     rows = [
         (
             take.id,

@@ -30,6 +30,7 @@ def scanned_sheets(score: Score, markup: Markup, scans: Sequence[ScannedPage]) -
     sheets = []
     for scan in scans:
         root = etree.Element(f"{SVG}svg", nsmap={None: SVG[1:-1]}, viewBox=f"0 0 {scan.width} {scan.height}")  # type: ignore[dict-item]
+        labels: list[Box] = []
         picture = "data:image/jpeg;base64," + base64.b64encode(scan.jpeg).decode()
         _add(root, "image", href=picture, width=scan.width, height=scan.height)
         for index, style in markup.bars.items():
@@ -38,7 +39,7 @@ def scanned_sheets(score: Score, markup: Markup, scans: Sequence[ScannedPage]) -
             for note in (note for chord in score.bars[index].chords for note in chord.notes if note.id in markup.notes):
                 if box := _on_page(note.place, scan):
                     space = min(max(box[3] - box[1], scan.width / 250), scan.width / 60)
-                    _ring(root, (box[0] + box[2]) / 2, (box[1] + box[3]) / 2, space, markup.notes[note.id])
+                    _ring(root, (box[0] + box[2]) / 2, (box[1] + box[3]) / 2, space, markup.notes[note.id], labels)
         sheets.append(etree.tostring(root, encoding="unicode"))
     return sheets
 
@@ -56,6 +57,7 @@ def engraved_sheets(score: Score, markup: Markup) -> list[str]:
     sheets = []
     for page in engrave_svg(score):
         root, played = etree.fromstring(page.encode()), False
+        labels: list[Box] = []
         for measure in _groups(root, "measure"):
             index = next(
                 (owners[name] for group in measure.iter(f"{SVG}g") if (name := group.get("id")) in owners), None
@@ -68,7 +70,7 @@ def engraved_sheets(score: Score, markup: Markup) -> list[str]:
                 _shade(overlay, box, markup.bars[index], score.bars[index].number)
             for note in _groups(measure, "note"):
                 if (marks := markup.notes.get(note.get("id", ""))) and (centre := _head_centre(note)):
-                    _ring(overlay, *centre, ENGRAVED_SPACE, marks)
+                    _ring(overlay, *centre, ENGRAVED_SPACE, marks, labels)
                     if marks[0].ringed:
                         note.set("class", f"note {marks[0].style}")
         if played:
@@ -104,15 +106,28 @@ def _shade(parent: etree._Element, box: Box, style: str, number: int) -> None:
     _add(shade, "title").text = f"Bar {number}"
 
 
-def _ring(parent: etree._Element, x: float, y: float, space: float, marks: list[NoteMark]) -> None:
-    for row, mark in enumerate(marks):
+def _ring(parent: etree._Element, x: float, y: float, space: float, marks: list[NoteMark], labels: list[Box]) -> None:
+    """`labels` are the boxes of the page's labels so far, and gain the new ones."""
+    for mark in marks:
         group = _add(parent, "g")
         group.set("class", f"mark {mark.style}")
         _add(group, "title").text = mark.tip
         if mark.ringed:
             _add(group, "circle", cx=x, cy=y, r=1.1 * space, style=f"stroke-width:{0.22 * space:.1f}px")
-        style = f"font-size:{1.7 * space:.1f}px;stroke-width:{0.5 * space:.1f}px"
-        _add(group, "text", x=x + 0.9 * space, y=y - (1.1 + 1.9 * row) * space, style=style).text = mark.label
+        if mark.label:
+            size, left, base = 1.7 * space, x + 0.9 * space, y - 1.1 * space
+            labels.append(_clear_of(labels, (left, base - size, left + 0.75 * size * len(mark.label), base)))
+            style = f"font-size:{size:.1f}px;stroke-width:{0.5 * space:.1f}px"
+            _add(group, "text", x=left, y=labels[-1][3], style=style).text = mark.label
+
+
+def _clear_of(others: list[Box], box: Box) -> Box:
+    """The box, raised until it covers none of the others."""
+    left, top, right, bottom = box
+    for other in sorted(others, key=lambda other: -other[1]):
+        if left < other[2] and other[0] < right and top < other[3] and other[1] < bottom:
+            top, bottom = other[1] - (bottom - top), other[1]
+    return left, top, right, bottom
 
 
 def _add(parent: etree._Element, tag: str, **attributes: float | str) -> etree._Element:
