@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 from museagent.api.grade import grade
 from museagent.api.takes import compare_with_last, dismiss_finding, get_take, list_takes
+from museagent.bench.runner.systems import leaving_no_takes
 from museagent.cli import build_app
 from museagent.errors import MuseAgentError
 from museagent.formats import write_performance
@@ -62,6 +63,13 @@ def test_crowded_labels_in_the_report_stand_apart(files):
     spots = [(float(label.get("x")), float(label.get("y"))) for label in labels]
     assert len(spots) >= 3
     assert all(abs(a[0] - b[0]) > 600 or abs(a[1] - b[1]) > 300 for a, b in combinations(spots, 2))
+
+
+def test_a_benchmark_leaves_none_of_its_clips_among_the_takes(files):
+    own = grade("monday.mid", "study.abc")
+    with leaving_no_takes(files):
+        grade("friday.mid", "study.abc")
+    assert [each.id for each in list_takes()] == [own.id]
 
 
 def test_the_summary_leads_with_what_to_practise(files):

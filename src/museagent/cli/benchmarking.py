@@ -88,7 +88,7 @@ def generate_and_run(
 def run_trial(folder: Path, trial: Trial) -> None:
     from museagent.bench.runner.dataset import read_questions
     from museagent.bench.runner.predictions import run
-    from museagent.bench.runner.systems import make_system, run_name
+    from museagent.bench.runner.systems import leaving_no_takes, make_system, run_name
 
     questions = read_questions(folder)
     if trial.system == "none":
@@ -100,7 +100,7 @@ def run_trial(folder: Path, trial: Trial) -> None:
     if trial.fresh:
         path.unlink(missing_ok=True)
     system = make_system(trial.system, folder, questions, model=trial.model, examples=trial.examples)
-    with console.progress_bar("Asking") as progress:
+    with console.progress_bar("Asking") as progress, leaving_no_takes(folder):
         run(system, questions, path, progress=progress)
     report(folder, [path], trial)
 

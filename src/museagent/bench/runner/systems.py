@@ -1,15 +1,18 @@
 """The systems that can be put to a benchmark."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import museagent
+from museagent.api.takes import delete_takes, get_take
 from museagent.bench.runner.blind import blind_system
 from museagent.bench.runner.dataset import Question, question_id, read_questions
 from museagent.bench.runner.endpoint import connect
 from museagent.bench.runner.predictions import Prediction, System
 from museagent.errors import MuseAgentError
+from museagent.store import takes
 
 BARE_SYSTEMS = ("zero-shot", "examples", "examples-reader")
 NO_CHOICE = "none"  # the agent chose no option, so none is to be looked for in its reply
@@ -53,6 +56,17 @@ def make_system(
         return Prediction(question.id, chat(sent))
 
     return ask_model
+
+
+@contextmanager
+def leaving_no_takes(folder: Path) -> Iterator[None]:
+    """The agent stores each recording that it grades. Those of a set are not the user's, so they are forgotten."""
+    before = {take for take, _, _ in takes.labels()}
+    try:
+        yield
+    finally:
+        added = [take for take, _, _ in takes.labels() if take not in before]
+        delete_takes(*(take for take in added if get_take(take).sources.recording.is_relative_to(folder.absolute())))
 
 
 def _ask_agent(question: Question, folder: Path, model: str) -> Prediction:

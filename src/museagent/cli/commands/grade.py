@@ -33,7 +33,7 @@ app = typer.Typer()
 @app.command()
 def grade(
     take: Annotated[Path, typer.Argument(help="A recording, a video or a MIDI file.")],
-    more_pages: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
+    more_pages: Annotated[list[Path] | None, typer.Argument(help="Pages that follow the one after --score.")] = None,
     score: Annotated[
         list[Path] | None,
         typer.Option("--score", "-s", help="The score in any form, or its pages in order. Default: from the library."),
