@@ -60,6 +60,7 @@ class Symbol:
 class Detection:
     symbols: list[Symbol]
     regions: dict[str, np.ndarray]  # probabilities, in cells of `REGION_CELL`
+    engraved: bool = True  # else its strokes have no set sizes
 
 
 def detect(ink: np.ndarray, zoom: float = 1) -> Detection:

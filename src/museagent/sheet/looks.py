@@ -1,6 +1,7 @@
 """Looks again at a hard page, at other sizes: the network's mistakes differ, and its right answers agree."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import prod
 from statistics import fmean
 
@@ -26,7 +27,8 @@ def look_at(ink: np.ndarray) -> Detection:
     else:
         bold = cv2.convertScaleAbs(cv2.GaussianBlur(ink, (0, 0), 0.8), alpha=1.8)
         others = [detect(ink, 1.2), detect(bold, 1.15)]
-    return pool_looks([first, *(look for look in others if _sureness(look) > sure - _WORSE)])
+    pooled = pool_looks([first, *(look for look in others if _sureness(look) > sure - _WORSE)])
+    return replace(pooled, engraved=sure > _STRANGE)
 
 
 def _sureness(look: Detection) -> float:

@@ -31,8 +31,9 @@ def take_second_opinions(detection: Detection, ink: np.ndarray) -> None:
         _weigh_accidentals(detection, heads)
         _weigh_dots(detection, heads, ink)
         _weigh_stems(detection, heads, ink)
-        weigh_beams(heads, ink)
-        weigh_heads(heads, ink)
+        if detection.engraved:
+            weigh_beams(heads, ink)
+            weigh_heads(heads, ink)
     _weigh_repeats(detection)
     weigh_signs(detection.symbols, ink)
 

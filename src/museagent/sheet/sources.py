@@ -1,8 +1,9 @@
 """PDFs and picture files as grey pages."""
 
+import struct
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from math import ceil, sqrt
 from pathlib import Path
@@ -92,7 +93,8 @@ def _open_picture(path: Path) -> Iterator[Source]:
         if picture.width * picture.height > MAX_PIXELS:
             raise too_large
         picture.draft("L", None)
-        ImageOps.exif_transpose(picture, in_place=True)
+        with suppress(struct.error, TypeError):  # it is turned by then; only rewriting a mistyped EXIF tag fails
+            ImageOps.exif_transpose(picture, in_place=True)
         grey = _grey(picture)
         return grey.reduce(ceil(sqrt(grey.width * grey.height / _KEPT_PIXELS)))
 
