@@ -21,13 +21,14 @@ def reading(
     ] = "scans",
     every: Annotated[int, typer.Option(min=1, help="Take only every Nth piece.")] = 1,
     omr_ned: Annotated[bool, typer.Option("--omr-ned", help="Also compare by musicdiff, which is slow.")] = False,
+    forward: Annotated[bool, typer.Option("--forward", help="Also give the time in passes of the network.")] = False,
     json: console.JsonOption = False,
 ) -> None:
     """Read real scans and compare them with their truth, edition by edition."""
     from museagent.bench.reading import ALL, PRINTED, evaluate, find_pieces
 
     with console.progress_bar("Reading") as progress:
-        results = evaluate(find_pieces(folder)[::every], progress, pages=pages, omr_ned=omr_ned)
+        results = evaluate(find_pieces(folder)[::every], progress, pages=pages, omr_ned=omr_ned, forward=forward)
     if json:
         console.print_json({"editions": results})
         return
