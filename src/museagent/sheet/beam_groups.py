@@ -41,3 +41,13 @@ def odd_tuplets(events: list[Event], groups: list[list[int]]) -> dict[int, tuple
         if len(group) in _ODD_GROUPS and len({events[index].values[0][:2] for index in group}) == 1
         for index in group
     }
+
+
+def duplets(events: list[Event], groups: list[list[int]], beat: Fraction) -> dict[int, tuple[int, int]]:
+    """In a compound meter, two or four of its thirds of a beat under one beam may be meant to fill the beat."""
+    return {
+        index: (len(group), 3)
+        for group in groups
+        if len(group) in (2, 4) and {events[index].values[0][:2] for index in group} == {(beat / 3, 0)}
+        for index in group
+    }

@@ -31,7 +31,7 @@ def settle_clefs(lines: list[Line]) -> None:
                 ),
                 key=lambda way: way[0],
             )
-            confidence = max(seen.confidence, 0.97) if opens and seen.confidence > 0.3 else 0.9 * seen.confidence
+            confidence = _opening(seen) if opens else 0.9 * seen.confidence
             paths = {clef: (cost + cost_of(1 - confidence), path) for clef, (cost, path) in paths.items()}
             cost = taking[0] + cost_of(confidence) + _RARE * (seen.clef not in usual)
             if seen.clef not in paths or cost < paths[seen.clef][0]:
@@ -40,6 +40,11 @@ def settle_clefs(lines: list[Line]) -> None:
     for line in lines:
         for bar in line.system.bars:
             bar.clefs = sorted(believed.intersection(bar.clefs), key=lambda seen: (seen.x, seen.staff))
+
+
+def _opening(seen: WrittenClef) -> float:
+    """Every line opens with a clef, so a faint one there is likely to be real."""
+    return max(seen.confidence, min(0.97, 0.4 + 2 * seen.confidence))
 
 
 def _seen_on(lines: list[Line], number: int) -> list[tuple[bool, WrittenClef]]:

@@ -1,15 +1,13 @@
-"""Gives the page's signs and lines to the notes and bars that they belong to."""
+"""Gives the page's signs to the notes and bars that they belong to."""
 
 from museagent.sheet.detect import Detection, Symbol
-from museagent.sheet.ocr import mask_boxes
 from museagent.sheet.parts import arc_between
 from museagent.sheet.placing import Row, nearest_row
-from museagent.sheet.written import Direction, Stretch
+from museagent.sheet.written import Direction
 from museagent.vocabulary import ARTICULATIONS, DYNAMICS, GROUP_OF, KINDS, ORNAMENTS
 
-_OCTAVES = {"8va": 1, "8vb": -1, "15ma": 2}
 _COMMONNESS = {"p": 1, "f": 1, "pp": 0.8, "mf": 0.8, "ff": 0.8, "sf": 0.6, "mp": 0.4, "fp": 0.3, "fz": 0.3}
-_RATIOS = {"3": (3, 2), "6": (3, 2), "5": (5, 4), "7": (7, 4), "2": (2, 3), "4": (4, 3), "9": (9, 8)}
+_RATIOS = {3: (3, 2), 6: (3, 2), 5: (5, 4), 7: (7, 4), 2: (2, 3), 4: (4, 3), 8: (4, 3), 9: (9, 8)}
 
 
 def attach_markings(rows: list[Row], detection: Detection) -> None:
@@ -22,19 +20,7 @@ def attach_markings(rows: list[Row], detection: Detection) -> None:
             kind, text = ("dynamic", _likeliest_dynamic(mark)) if mark.kind in DYNAMICS else (mark.kind, "")
             above = mark.y < row.staff.y(mark.x)
             row.bar_at(mark.x).directions.append(Direction(kind, mark.x, row.index, text, above))
-    for name, kind, lean in (
-        ("crescendo", "crescendo", -2.5),
-        ("diminuendo", "diminuendo", -2.5),
-        ("pedal_line", "pedal", -4),
-        ("trill_line", "trill", 2),
-    ):
-        for left, top, right, bottom in mask_boxes(detection.regions[name], bridge=1.5):
-            if right - left > 2.2:
-                row = nearest_row(rows, left, (top + bottom) / 2, lean=lean)
-                row.written.stretches.append(Stretch(kind, left, right, row.index))
     _arcs(rows, detection)
-    _octave_lines(rows, detection, marks)
-    _voltas(rows, detection, marks)
 
 
 def _likeliest_dynamic(mark: Symbol) -> str:
@@ -59,10 +45,10 @@ def _attach_to_note(rows: list[Row], mark: Symbol) -> None:
                     lower.fingering = upper.fingering
             (event.heads[-1] if mark.y < event.y else free[0]).fingering = mark.kind[-1]
     elif mark.kind.startswith("tuplet"):
-        if ratio := _RATIOS.get(mark.kind[-1]):
-            for other in row.events_near(mark.x, 1.3 * int(mark.kind[-1])):
-                if other.stem in (event.stem, None):
-                    other.tuplets[ratio] = min(other.tuplets.get(ratio, 9), 0.7)
+        if ratio := _RATIOS.get(count := int(mark.kind[-1])):
+            voice = (other for other in row.events_near(mark.x, 2.2 * count) if other.stem in (event.stem, None))
+            for other in sorted(voice, key=lambda other: abs(other.x - mark.x))[:count]:
+                other.tuplets[ratio] = min(other.tuplets.get(ratio, 9), 0.7)
     elif mark.kind not in event.marks:
         event.marks.append(mark.kind)
 
@@ -82,30 +68,3 @@ def _arcs(rows: list[Row], detection: Detection) -> None:
 
 def _may_be_tied(first: Symbol, second: Symbol) -> bool:
     return first.has("tie") + first.has("slur_start") + second.has("tied") + second.has("slur_end") > 0.1
-
-
-def _octave_lines(rows: list[Row], detection: Detection, marks: list[Symbol]) -> None:
-    for left, top, right, bottom in mask_boxes(detection.regions["octave_line"], bridge=4, threshold=0.4):
-        signs = [s for s in marks if s.kind in _OCTAVES and -2 < left - s.x < 5.5 and top - 1.6 < s.y < bottom + 1.6]
-        y = (top + bottom) / 2
-        octaves = _OCTAVES[signs[0].kind] if signs else 0
-        # A bare "8" may be over one staff or under the last, and the first is ten times as common.
-        row = nearest_row(rows, left, y, lean=1.5 if octaves < 0 else 3)
-        octaves = abs(octaves) * (1 if y < row.staff.y(left) else -1)
-        if (signs and right - left > 1.5) or (right - left > 3 and left < row.written.bars[0].right):
-            row.written.stretches.append(
-                Stretch("octave", (signs[0].x if signs else left) - 1.4, right + 0.5, row.index, octaves)
-            )
-
-
-def _voltas(rows: list[Row], detection: Detection, marks: list[Symbol]) -> None:
-    tops = [row for row in rows if row.index == 0]
-    for left, top, right, bottom in mask_boxes(detection.regions["volta_line"], bridge=1.5, threshold=0.4):
-        numbers = [
-            s for s in marks if s.kind.startswith("volta") and left - 1 < s.x < right and top < s.y < bottom + 2.5
-        ]
-        numbers.sort(key=lambda number: number.x)
-        row = nearest_row(tops, left, bottom, lean=4)
-        starts = [row.bar_at(number.x + 0.5).left for number in numbers]
-        for number, start, end in zip(numbers, starts, [*starts[1:], right], strict=False):
-            row.written.stretches.append(Stretch("volta", start, end, 0, int(number.kind[-1])))

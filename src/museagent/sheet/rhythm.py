@@ -7,11 +7,12 @@ that the bar already has. The network's views on values and neighbours are costs
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
+from math import gcd
 from operator import itemgetter
 from typing import NamedTuple
 
 from museagent.score import Meter
-from museagent.sheet.beam_groups import beam_groups, in_threes, odd_tuplets
+from museagent.sheet.beam_groups import beam_groups, duplets, in_threes, odd_tuplets
 from museagent.sheet.events import cost_of
 from museagent.sheet.written import Event
 
@@ -83,8 +84,6 @@ class RhythmSearch:
     def __init__(self, events: list[Event]) -> None:
         self._events = events
         self._groups = beam_groups(events)
-        suggested = odd_tuplets(events, self._groups)
-        self._options = [_options(event, suggested.get(index)) for index, event in enumerate(events)]
         self._links = [_links(events, index) for index in range(len(events))]
 
     def solve(self, meter: Meter | None, *, short_cost: float = 6.0, triplets: float = 0.0) -> Rhythm:
@@ -96,7 +95,11 @@ class RhythmSearch:
         best = Rhythm((), float("inf"), 0)
         length = int(meter.length * TICKS) if meter else None
         compound = meter is not None and (meter.is_compound or (meter.beats, meter.unit) == (3, 8))
-        threes = in_threes(self._events, self._groups, Fraction(12, meter.unit) if meter and compound else None)
+        dotted_beat = Fraction(12, meter.unit) if meter and compound else None
+        threes = in_threes(self._events, self._groups, dotted_beat)
+        suggested = odd_tuplets(self._events, self._groups)
+        suggested |= duplets(self._events, self._groups, dotted_beat) if dotted_beat else {}
+        options = [_options(event, suggested.get(index)) for index, event in enumerate(self._events)]
         triplets *= bool(threes) or not compound
         assumptions = [False, True][:: -1 if triplets > 0.7 else 1] if length and threes else [False]
         for (width, margin), assumed in product(_EFFORTS if length else _EFFORTS[:1], assumptions):
@@ -104,7 +107,7 @@ class RhythmSearch:
             readings = [_Reading(_UNMARKED_TRIPLET * (1 - 0.9 * triplets) * assumed, (), {}, {})]
             for index in range(len(self._events)):
                 usual = None if assumed and index in threes else max(triplets, 0.7 * assumed)
-                readings = self._kept(self._moves(readings, index, length, usual, margin), index, width)
+                readings = self._kept(self._moves(readings, index, options[index], length, usual, margin), index, width)
             finished = (_finish(reading, length, short_cost) for reading in readings)
             best = min(best, *finished, key=lambda rhythm: rhythm.cost)
             if best.cost < 3 + 0.1 * len(self._events) and best.length == length:
@@ -112,7 +115,13 @@ class RhythmSearch:
         return best
 
     def _moves(
-        self, readings: list[_Reading], index: int, length: int | None, triplets: float | None, margin: float
+        self,
+        readings: list[_Reading],
+        index: int,
+        options: list[_Option],
+        length: int | None,
+        triplets: float | None,
+        margin: float,
     ) -> list[tuple[float, _Reading, Step]]:
         """Every affordable way to add one event to a reading, cheapest first."""
         event = self._events[index]
@@ -130,7 +139,7 @@ class RhythmSearch:
                     cost += _BROKEN_TUPLET / 2
                 last = None if after is None else reading.steps[after]
                 beamed = after is not None and event.beamed.get(after, 0) > 0.5
-                for option in self._options[index]:
+                for option in options:
                     if cost + option.cost > limit:
                         break
                     total = cost + option.cost + _ratio_cost(option, onset, last and last.ratio, triplets)
@@ -167,7 +176,9 @@ class RhythmSearch:
 
 def _options(event: Event, suggested: tuple[int, int] | None) -> list[_Option]:
     options = []
-    ratios = event.tuplets | ({suggested: min(event.tuplets.get(suggested, 9), 3)} if suggested else {})
+    ratios = dict(event.tuplets)
+    if suggested:  # each note of a duplet pays, where other tuplets are paid for once
+        ratios[suggested] = min(ratios.get(suggested, 9), 2 / suggested[0] if suggested[1] == 3 else 3)
     for value, dots, cost in event.values:
         plain = value.numerator * TICKS // value.denominator
         for (actual, normal), ratio_cost in ratios.items():
@@ -175,7 +186,8 @@ def _options(event: Event, suggested: tuple[int, int] | None) -> list[_Option]:
             if not rest and (
                 ratio_cost < 2 or (actual, normal) in (PLAIN, suggested) or (actual == 3 and plain <= TICKS)
             ):
-                grid = min(plain * normal // actual, TICKS // 2)
+                unit = plain * normal // actual
+                grid = unit if unit <= TICKS // 2 else gcd(unit, TICKS // 2 if actual == 1 else TICKS)
                 options.append(
                     _Option(cost + event.counted_cost, ratio_cost, ticks, value, dots, (actual, normal), grid)
                 )
