@@ -10,24 +10,41 @@ from museagent.sheet.placing import Row, nearest_row
 from museagent.sheet.sampling import PIXEL, sample
 from museagent.sheet.written import Stretch
 
+_HAIRPINS = ("crescendo", "diminuendo")
 _OCTAVES = {"8va": 1, "8vb": -1, "15ma": 2}
 
 
 def attach_stretches(rows: list[Row], detection: Detection, ink: np.ndarray) -> None:
-    for name, kind, lean in (
-        ("crescendo", "crescendo", -2.5),
-        ("diminuendo", "diminuendo", -2.5),
-        ("pedal_line", "pedal", -4),
-        ("trill_line", "trill", 2),
-    ):
-        for left, top, right, bottom in mask_boxes(detection.regions[name], bridge=1.5):
-            if right - left > 2.2:
-                row = nearest_row(rows, left, (top + bottom) / 2, lean=lean)
-                row.written.stretches.append(Stretch(kind, left, right, row.index))
+    lines = [
+        (kind, box) for kind in ("pedal", "trill") for box in mask_boxes(detection.regions[f"{kind}_line"], bridge=1.5)
+    ]
+    for kind, (left, top, right, bottom) in lines + _hairpins(detection, ink):
+        if right - left > 2.2:
+            row = nearest_row(rows, left, (top + bottom) / 2, lean={"pedal": -4, "trill": 2}.get(kind, -2.5))
+            row.written.stretches.append(Stretch(kind, left, right, row.index))
     marks = [symbol for symbol in detection.symbols if symbol.confidence > 0.5]
     _pedal_brackets(rows, ink)
     _octave_lines(rows, detection, marks, ink)
     _voltas(rows, detection, marks)
+
+
+def _hairpins(detection: Detection, ink: np.ndarray) -> list[tuple[str, Box]]:
+    """The middle of a long one looks like either kind to the network, so the ink says which end is open."""
+    seen = [(kind, box) for kind in _HAIRPINS for box in mask_boxes(detection.regions[kind], bridge=1.5)]
+    found: list[tuple[str, Box]] = []
+    for kind, box in sorted(seen, key=lambda item: item[1][0] - item[1][2]):
+        left, top, right, bottom = box
+        x, y = (left + right) / 2, (top + bottom) / 2
+        if any(other[0] < x < other[2] and other[1] - 0.5 < y < other[3] + 0.5 for _, other in found):
+            continue
+        inked = sample(ink, np.linspace(left, right, 30), np.arange(top, bottom, PIXEL)[:, None], PIXEL) > 40
+        spread = inked.any(0) * (len(inked) - inked.argmax(0) - inked[::-1].argmax(0)) * PIXEL
+        first, last = np.median(spread[:10]), np.median(spread[-10:])
+        if max(first, last) > 0.35:
+            found.append(
+                (_HAIRPINS[int(first > last)] if right - left > 15 and abs(first - last) > 0.15 else kind, box)
+            )
+    return found
 
 
 def _octave_lines(rows: list[Row], detection: Detection, marks: list[Symbol], ink: np.ndarray) -> None:
