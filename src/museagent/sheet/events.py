@@ -144,8 +144,6 @@ def _event(members: list[Located], way: str, shared: bool, place_of: Callable[[S
         grace_cost=cost_of(present * grace),
         counted_cost=cost_of(present * (1 - grace)),
         beam=None if rest else ATTRIBUTES[f"beam_{way}"][_pooled(members, f"beam_{way}").argmax()],  # type: ignore[arg-type]
-        slur_start=not rest and _pooled(members, "slur_start")[1] > 0.35,
-        slur_end=not rest and _pooled(members, "slur_end")[1] > 0.35,
         arpeggio=not rest and _pooled(members, "arpeggio")[1] > 0.5,
         tremolo=0 if rest else int(_pooled(members, "tremolo").argmax()),
     )

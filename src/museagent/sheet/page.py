@@ -3,6 +3,7 @@
 import numpy as np
 
 from museagent.score import Place
+from museagent.sheet.curves import attach_curves
 from museagent.sheet.detect import Detection
 from museagent.sheet.looks import look_at
 from museagent.sheet.markings import attach_markings
@@ -29,6 +30,7 @@ def read_page(grey: np.ndarray, *, page: int, file: int = 0) -> list[WrittenSyst
     rows = find_rows(prepared, staves, page=page, file=file)
     attach_markings(rows, detection)
     attach_stretches(rows, detection, prepared.ink)
+    attach_curves(rows, detection, prepared.ink)
     attach_words(rows, detection, prepared)
     return list(dict.fromkeys(row.written for row in rows))
 

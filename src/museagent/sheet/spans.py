@@ -5,7 +5,9 @@ from fractions import Fraction
 
 from museagent.score import Chord, Moment, Span
 from museagent.sheet.layout import Line
-from museagent.sheet.written import Event, Stretch, WrittenBar
+from museagent.sheet.written import ACROSS_LINES, Event, Stretch, WrittenBar
+
+_LONGEST_SLUR = 16  # bars
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,20 +68,26 @@ def find_spans(bars: list[Anchors], octaves: dict[WrittenBar, list[Stretch]]) ->
 
 
 def _slurs(bars: list[Anchors]) -> list[Span]:
-    slurs = []
-    open_slurs: list[tuple[Moment, Chord]] = []
+    slurs: dict[tuple[str, str], Span] = {}
+    begun: dict[tuple[int, int], tuple[Moment, Chord]] = {}  # by the curve's number, and the staff where it has none
     for bar in bars:
-        open_slurs = [(start, chord) for start, chord in open_slurs if bar.index - start.bar_index < 8]
-        for event, chord in bar.chords:
+        for event, chord in sorted(bar.chords, key=lambda pair: pair[0].x):
             now = Moment(bar.index, chord.onset)
-            mine = [(at, c) for at, c in open_slurs if (at < now or c.grace) and c.staff == chord.staff]
-            if event.slur_end and mine:
-                start, first = max(mine, key=lambda slur: (slur[1].voice == chord.voice, slur[0]))
-                open_slurs.remove((start, first))
-                slurs.append(Span("slur", first.staff, start, now, (first.id, chord.id)))
-            if event.slur_start:
-                open_slurs.append((now, chord))
-    return slurs
+            for number in event.curves_to:
+                start, first = begun.pop((number, chord.staff * (number == ACROSS_LINES)), (now, chord))
+                ordered = start < now or (first.grace and first is not chord and start == now)
+                if ordered and bar.index - start.bar_index < _LONGEST_SLUR and not _is_tie(bars, start, first, now):
+                    slurs[first.id, chord.id] = Span("slur", first.staff, start, now, (first.id, chord.id))
+            for number in event.curves_from:
+                key = number, chord.staff * (number == ACROSS_LINES)
+                if key not in begun or bars[begun[key][0].bar_index].line is not bar.line:
+                    begun[key] = now, chord
+    return list(slurs.values())
+
+
+def _is_tie(bars: list[Anchors], start: Moment, first: Chord, end: Moment) -> bool:
+    length = sum(bar.length for bar in bars[start.bar_index : end.bar_index]) + end.onset - start.onset
+    return length == first.duration and any(note.tie for note in first.notes)
 
 
 def _pedalling(bars: list[Anchors]) -> list[Span]:

@@ -9,6 +9,8 @@ from fractions import Fraction
 
 from museagent.score import Clef, Meter, Place
 
+ACROSS_LINES = 0  # the number of a curve that runs off the end of one line, or in at the start of the next
+
 
 @dataclass(eq=False, slots=True)
 class WrittenHead:
@@ -38,10 +40,10 @@ class Event:
     grace_cost: float
     counted_cost: float  # of its being there and taking time
     beam: str | None
-    slur_start: bool = False
-    slur_end: bool = False
     arpeggio: bool = False
     tremolo: int = 0
+    curves_from: list[int] = field(default_factory=list)  # the numbers of those that start on it, within its page
+    curves_to: list[int] = field(default_factory=list)
     marks: list[str] = field(default_factory=list)
     lyrics: list[tuple[int, str, bool]] = field(default_factory=list)  # verse, syllable, and whether a hyphen follows
     # Probabilities, by the index of an earlier event of the bar:
