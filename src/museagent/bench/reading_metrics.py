@@ -15,7 +15,7 @@ from museagent.score.lookup import clef_at, key_at
 NoteKey = tuple[Fraction, int, Fraction]  # onset, MIDI pitch, duration
 Notes = dict[NoteKey, tuple[Chord, Note]]
 
-F1_MEASURES = ("note", "ties", "voices", "repeats", "dynamics", "lyrics", "fingerings", "chord_symbols")
+F1_MEASURES = ("note", "ties", "voices", "repeats", "dynamics", "slurs", "lyrics", "fingerings", "chord_symbols")
 SHARES = ("perfect_bars", "spelling", "staff", "key", "meter", "clef", "wrong_bars_marked", "marks_deserved", "omr_ned")
 
 
@@ -123,6 +123,11 @@ def _marked(score: Score, index: int, notes: Notes, right: set[NoteKey]) -> dict
         "voices": Counter(pair for line in lines for pair in pairwise(line) if right.issuperset(pair)),
         "repeats": Counter(name for name, present in signs.items() if present),
         "dynamics": Counter(mark.text for mark in bar.marks if mark.kind == "dynamic"),
+        "slurs": Counter(
+            (span.start.onset, span.end.onset)
+            for span in score.spans
+            if span.kind == "slur" and span.start.bar_index == index
+        ),
         "lyrics": Counter(
             "".join(filter(str.isalpha, lyric.text.lower())) for chord in bar.chords for lyric in chord.lyrics
         ),

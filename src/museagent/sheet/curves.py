@@ -11,6 +11,7 @@ from museagent.sheet.written import ACROSS_LINES, Event
 
 _SHORTEST = 0.7
 _LONGEST_GAP = 3.0
+_FLATTEST = 0.06  # an arm of a hairpin is straight
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +63,7 @@ def _curves(mask: np.ndarray, ink: np.ndarray) -> list[_Curve]:
                 break
         else:
             curves.append(piece)
-    return [curve for curve in curves if curve.xs[-1] - curve.xs[0] > _SHORTEST]
+    return [c for c in curves if (width := np.ptp(c.xs)) > _SHORTEST and (width < 3 or abs(c.bulge) > _FLATTEST)]
 
 
 def _completed(mask: np.ndarray, ink: np.ndarray) -> np.ndarray:

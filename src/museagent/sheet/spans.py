@@ -76,7 +76,11 @@ def _slurs(bars: list[Anchors]) -> list[Span]:
             for number in event.curves_to:
                 start, first = begun.pop((number, chord.staff * (number == ACROSS_LINES)), (now, chord))
                 ordered = start < now or (first.grace and first is not chord and start == now)
-                if ordered and bar.index - start.bar_index < _LONGEST_SLUR and not _is_tie(bars, start, first, now):
+                if (
+                    ordered
+                    and bar.index - start.bar_index < _LONGEST_SLUR
+                    and not _is_tie(bars, start, first, now, chord)
+                ):
                     slurs[first.id, chord.id] = Span("slur", first.staff, start, now, (first.id, chord.id))
             for number in event.curves_from:
                 key = number, chord.staff * (number == ACROSS_LINES)
@@ -85,9 +89,12 @@ def _slurs(bars: list[Anchors]) -> list[Span]:
     return list(slurs.values())
 
 
-def _is_tie(bars: list[Anchors], start: Moment, first: Chord, end: Moment) -> bool:
+def _is_tie(bars: list[Anchors], start: Moment, first: Chord, end: Moment, last: Chord) -> bool:
     length = sum(bar.length for bar in bars[start.bar_index : end.bar_index]) + end.onset - start.onset
-    return length == first.duration and any(note.tie for note in first.notes)
+    held = [note.pitch for note in first.notes] == [note.pitch for note in last.notes]
+    return (held and not first.grace and length <= 2 * first.duration) or (
+        length == first.duration and any(note.tie for note in first.notes)
+    )
 
 
 def _pedalling(bars: list[Anchors]) -> list[Span]:
