@@ -10,6 +10,7 @@ from museagent.vocabulary import ATTRIBUTES, GROUP_OF, VALUES
 def weigh_heads(heads: list[Symbol], ink: np.ndarray) -> None:
     _weigh_ledger_lines(heads, ink)
     _weigh_double_sharps(heads, ink)
+    _weigh_double_flats(heads, ink)
     _weigh_whole_notes(heads, ink)
 
 
@@ -64,6 +65,18 @@ def _crossness(head: Symbol, ink: np.ndarray) -> float:
     arms = patches[:, (2, 2, 4, 6, 6), (1, 5, 3, 1, 5)].min(1)
     notches = np.minimum(patches[:, 4, (0, 6)].max(1), patches[:, (1, 7), 3].max(1))  # staff lines fill one pair
     return float((arms - notches - 2.5 * abs(patches - patches[..., ::-1]).mean((1, 2))).max())
+
+
+def _weigh_double_flats(heads: list[Symbol], ink: np.ndarray) -> None:
+    """A flat in brackets is as wide, but has one tall straight stroke, not two."""
+    index = ATTRIBUTES["accidental"].index(-2)
+    for head in (head for head in heads if head.odds("accidental")[index] > 0.02):
+        xs, ys = head.x - np.arange(1.2, 4.5, PIXEL)[:, None], head.y + np.linspace(-1.4, 0.2, 9)
+        tall = np.maximum(sample(ink, xs, ys, PIXEL), sample(ink, xs + PIXEL / 2, ys, PIXEL)).min(1) > 60
+        strokes = np.flatnonzero(np.diff(tall.astype(int), prepend=0) > 0) * PIXEL
+        odds = head.odds("accidental")
+        odds[index] *= 5 if (abs(np.diff(strokes) - 0.75) < 0.27).any() else 0.05
+        odds /= odds.sum()
 
 
 def _weigh_whole_notes(heads: list[Symbol], ink: np.ndarray) -> None:

@@ -50,8 +50,8 @@ def attach_words(rows: list[Row], detection: Detection, page: PreparedPage) -> N
 
 
 def _without(boxes: list[Box], symbols: list[Symbol]) -> list[Box]:
-    xs, ys = np.array([(symbol.x, symbol.y) for symbol in symbols]).reshape(-1, 2).T
-    return [box for box in boxes if not ((box[0] < xs) & (xs < box[2]) & (box[1] < ys) & (ys < box[3])).any()]
+    places = _places(symbols)
+    return [box for box in boxes if not _holds_any(box, places)]
 
 
 def _heading_bands(rows: list[Row]) -> Iterator[tuple[float, float]]:
@@ -61,14 +61,18 @@ def _heading_bands(rows: list[Row]) -> Iterator[tuple[float, float]]:
             yield max([0, bottom - 50, *(r.staff.ys.max() + 7 for r in rows if r.staff.ys.max() < bottom)]), bottom
 
 
-def _holds(box: Box, symbol: Symbol) -> bool:
-    return box[0] < symbol.x < box[2] and box[1] < symbol.y < box[3]
+def _places(symbols: list[Symbol]) -> np.ndarray:
+    return np.array([(symbol.x, symbol.y) for symbol in symbols]).reshape(-1, 2)
+
+
+def _holds_any(box: Box, places: np.ndarray) -> bool:
+    return bool(((box[:2] < places) & (places < box[2:])).all(1).any())
 
 
 def _is_sign(box: Box, signs: list[Symbol]) -> bool:
     """Dynamics, "Ped." and "tr" are letters too, but have been read already."""
     small = box[2] - box[0] < 5 and box[3] - box[1] < 3
-    return small and any(_holds(box, sign) for sign in signs if not sign.kind.startswith(("metronome", "finger")))
+    return small and _holds_any(box, _places([s for s in signs if not s.kind.startswith(("metronome", "finger"))]))
 
 
 def _overlap(first: Box, second: Box) -> bool:
