@@ -9,6 +9,7 @@ from museagent.score.repeats import unfold
 from museagent.sheet.combine import combine
 from museagent.sheet.heading import read_heading
 from museagent.sheet.pieces import split_pieces
+from museagent.sheet.terms import mend_direction, mend_title
 from museagent.sheet.written import Caption, Event, Stretch, WrittenBar, WrittenClef, WrittenHead, WrittenSystem
 
 PLACE = Place(1, (0, 0, 1, 1))
@@ -173,3 +174,22 @@ def test_a_title_may_take_two_lines_and_a_name_be_widely_spaced():
     lines = [Caption("Variations on a Theme", 0.5, 3, 10), Caption("of the Sea", 0.5, 2.8, 14)]
     lines += [Caption("for four hands", 0.5, 1.5, 18), Caption("W. A. MO ZART.", 0.5, 2, 24)]
     assert read_heading(lines) == ("Variations on a Theme of the Sea", "W. A. MOZART", ("for four hands",))
+
+
+@pytest.mark.parametrize(
+    ("read", "meant"),
+    [
+        ("Tegato", "legato"),
+        ("ALLBGRo", "ALLEGRO"),
+        ("Allegretto4", "Allegretto"),
+        (", poco ritenuio", "poco ritenuto"),
+        ("molta voce", "molta voce"),
+        ("wie aus der Ferne", "wie aus der Ferne"),
+    ],
+)
+def test_a_misread_term_is_mended(read, meant):
+    assert mend_direction(read) == meant
+
+
+def test_a_gap_in_spaced_capitals_is_closed():
+    assert [mend_title(text) for text in ("SONAT E IN C", "S UITE V")] == ["SONATE IN C", "SUITE V"]

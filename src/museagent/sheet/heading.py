@@ -6,14 +6,17 @@ from pathlib import Path
 
 from rapidfuzz import fuzz, process, utils
 
+from museagent.sheet.terms import mend_title
 from museagent.sheet.written import Caption
 
 _CATALOGUE = re.compile(r"[\s,.]*\(?\b([o0]p(us)?|n[or°º]|bwv|kv?|hob|woo)\b\W{0,2}\d.*|№.*|\(?\d{4}.*", re.IGNORECASE)
 _NOT_A_NAME = re.compile(
     r"\b(edit|revis|finger|arr|transcr|words|poem|poésie|text|gedicht|werke|works|serie|dedi|gewidmet|à|for|für|pour)"
-    r"|\b(band|heft|vol|volume|cahier|livre|libro|book|part|en|im|in)\b",
+    r"|\b(band|heft|vol|volume|cahier|livre|libro|book|part|en|im|in|[ck]omponie?rt|composed)\b",
     re.IGNORECASE,
 )
+_NUMBER_ONLY = re.compile(rf"(k[öo]ch\W+verz\D*\d+\W*)|({_CATALOGUE.pattern})", re.IGNORECASE)
+_MOVEMENT = re.compile(r"[A-Z]{4,}\.?( [IV]+\.?)?")
 _CREDIT = re.compile(r"^(music |musique |musik |composed )?(by|von|de|par|di)\b\s*", re.IGNORECASE)
 _INITIALS = re.compile(r"([A-Z][a-z]{0,2}\. ?)+[A-Z]\w{2,}")
 
@@ -25,18 +28,25 @@ def read_heading(captions: list[Caption]) -> tuple[str, str, tuple[str, ...]]:
     if named and _name_likeness(named) < 1.5:
         named = None
     central = [line for line in lines if line is not named and 0.2 < line.centre < 0.8 and line.text[0] != "("]
+    central = [line for line in central if not _NUMBER_ONLY.fullmatch(line.text)]
+    central = central or [line for line in lines if 0 < line.centre < 0.25 and _MOVEMENT.fullmatch(line.text)]
     title = max(central, key=lambda line: line.height * (1.2 - abs(line.centre - 0.5)), default=None)
     wrapped = [line for line in central if title and _wraps_with(line, title)]
     others = [line.text for line in lines if line not in wrapped and line is not named]
     if named and (number := _CATALOGUE.search(named.text)):
         others.append(number[0].strip(" ,."))
-    return " ".join(line.text for line in wrapped).strip(" ."), _name(named.text) if named else "", tuple(others)
+    return (
+        mend_title(" ".join(line.text for line in wrapped)).strip(" ."),
+        _name(named.text) if named else "",
+        tuple(others),
+    )
 
 
 def _wraps_with(line: Caption, title: Caption) -> bool:
     """Whether it is the title, or a line of the same size close over or under it."""
     tallest = max(line.height, title.height)
     alike = min(line.height, title.height) > 0.74 * tallest and abs(line.centre - title.centre) < 0.03
+    alike = alike and line.text.isupper() == title.text.isupper()
     return line is title or (alike and line.bottom != title.bottom and abs(line.bottom - title.bottom) < 1.75 * tallest)
 
 

@@ -19,7 +19,11 @@ def attach_markings(rows: list[Row], detection: Detection) -> None:
             row = nearest_row(rows, mark.x, mark.y, lean=3 if mark.kind in ("segno", "coda") else -2.5)
             kind, text = ("dynamic", _likeliest_dynamic(mark)) if mark.kind in DYNAMICS else (mark.kind, "")
             above = mark.y < row.staff.y(mark.x)
-            row.bar_at(mark.x).directions.append(Direction(kind, mark.x, row.index, text, above))
+            # A sign that ends at a barline, with no note of its own, is for the downbeat.
+            early = kind == "dynamic" and not any(
+                e.heads for r in rows if r.written is row.written for e in r.events_near(mark.x, 1.5)
+            )
+            row.bar_at(mark.x + 1.5 * early).directions.append(Direction(kind, mark.x, row.index, text, above))
     _arcs(rows, detection)
 
 

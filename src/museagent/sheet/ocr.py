@@ -1,4 +1,4 @@
-"""Finds lines of text in the network's masks, and reads them with RapidOCR's recogniser."""
+"""Finds lines of text in the network's masks or with RapidOCR's detector, and reads them with its recogniser."""
 
 import re
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ from museagent.vocabulary import STAFF_SPACE_PX
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 _HEIGHT_PX = 48  # the recogniser's
 _LONGEST_PX = 3200
+_FINDING_SCALE = 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,22 @@ def blots(page: PreparedPage) -> list[Box]:
         for x, y, width, height in stats.tolist()
         if 0.55 < height < 10 and width < 5 * height
     ]
+
+
+def text_between(page: PreparedPage, top: float, bottom: float) -> list[Box]:
+    """The lines of text in a band across the page, in any type."""
+    first = round(top * STAFF_SPACE_PX)
+    band = page.ink[first : max(round(bottom * STAFF_SPACE_PX), first + 1)]
+    size = [32 * max(round(_FINDING_SCALE * side / 32), 1) for side in band.shape[::-1]]
+    likely = _run("det", cv2.resize(band, size, interpolation=cv2.INTER_AREA))[0]
+    scale = np.array(band.shape[::-1] * 2) / (size * 2) / STAFF_SPACE_PX
+    boxes = []
+    for x, y, width, height in (
+        cv2.connectedComponentsWithStats((likely > 0.3).view(np.uint8))[2][1:, :4] * scale
+    ).tolist():
+        margin = 0.42 * height  # the detector marks the core of a line
+        boxes.append((x - margin, top + y - margin, x + width + margin, top + y + height + margin))
+    return boxes
 
 
 def around(boxes: list[Box]) -> Box:
@@ -87,9 +104,7 @@ def read_line(page: PreparedPage, boxes: list[Box]) -> list[Word]:
         crops.append(np.pad(crop, ((0, 0), (4, 4))))
     strip = np.hstack(crops)[:, :_LONGEST_PX]
     ends = np.cumsum([crop.shape[1] for crop in crops])
-    image = np.repeat(1 - strip[None, None] / np.float32(127.5), 3, 1)
-    model = session(_recogniser())
-    odds = model.run(None, {model.get_inputs()[0].name: image})[0][0]
+    odds = _run("rec", strip)
     characters, allowed = _alphabet()
     odds = odds[:, allowed]
     best = odds.argmax(1)
@@ -98,21 +113,26 @@ def read_line(page: PreparedPage, boxes: list[Box]) -> list[Word]:
         box_index = min(int(np.searchsorted(ends, (step + 0.5) * strip.shape[1] / len(best))), len(boxes) - 1)
         letters[box_index].append((characters[best[step]], float(odds[step, best[step]])))
     return [
-        Word(re.sub(r"\bN(?:[?°º.]+ ?|9 )(?=\d)", "No. ", text), box)
+        Word(re.sub(r"\bN(?:[?°º.:]+ ?|9 )(?=\d)", "No. ", text), box)
         for box, found in zip(boxes, letters, strict=True)
         if (text := "".join(letter for letter, _ in found).strip()) and np.mean([odd for _, odd in found]) > 0.55
     ]
 
 
+def _run(job: str, ink: np.ndarray) -> np.ndarray:
+    model = session(_model(job))
+    return model.run(None, {model.get_inputs()[0].name: np.repeat(1 - ink[None, None] / np.float32(127.5), 3, 1)})[0][0]
+
+
 @cache
-def _recogniser() -> Path:
-    """The model file in RapidOCR's package. Its own pipeline pads every crop and takes a second to import."""
-    return next(Path(str(f.locate())) for f in files("rapidocr") or () if f.suffix == ".onnx" and "_rec" in f.name)
+def _model(job: str) -> Path:
+    """A model file in RapidOCR's package. Its own pipeline pads every crop and takes a second to import."""
+    return next(Path(str(f.locate())) for f in files("rapidocr") or () if f.suffix == ".onnx" and f"_{job}" in f.name)
 
 
 @cache
 def _alphabet() -> tuple[list[str], list[int]]:
     """The letters of European scripts and their classes. Stray strokes would otherwise be read as ideographs."""
-    known = ["", *session(_recogniser()).get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+    known = ["", *session(_model("rec")).get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
     allowed = [index for index, letter in enumerate(known) if letter < "\u0530" or letter in "’‘“”–№♭♯"]
     return [known[index] for index in allowed], allowed

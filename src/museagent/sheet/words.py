@@ -10,9 +10,21 @@ from museagent.formats.words import words_mark
 from museagent.sheet.chord_names import attach_chord_names
 from museagent.sheet.detect import Detection, Symbol
 from museagent.sheet.lyrics import attach_lyrics
-from museagent.sheet.ocr import Box, Word, around, blots, cells_of, lines_of, mask_boxes, mean_over, read_line
+from museagent.sheet.ocr import (
+    Box,
+    Word,
+    around,
+    blots,
+    cells_of,
+    lines_of,
+    mask_boxes,
+    mean_over,
+    read_line,
+    text_between,
+)
 from museagent.sheet.placing import Row, nearest_row
 from museagent.sheet.prepare import PreparedPage
+from museagent.sheet.terms import mend_direction
 from museagent.sheet.written import Caption, Direction
 from museagent.vocabulary import GROUP_OF
 
@@ -29,20 +41,19 @@ def attach_words(rows: list[Row], detection: Detection, page: PreparedPage) -> N
     notes = [s for row in rows for s in row.staff.symbols if s.kind == "head" and s.confidence > 0.7]
     letters = _without(blots(page), notes + [s for s in signs if s.kind.startswith("finger") and s.confidence > 0.8])
     taken = attach_chord_names(rows, letters, detection, page)
-    # Above the start of a piece any blot the size of a letter is one: titles come in types that no mask knows.
-    bands = list(_heading_bands(rows))
-    heading = [box for box in letters if box[0] > 0.4 and any(top < box[1] < box[3] < low for top, low in bands)]
+    heading = _heading_lines(rows, letters, page)
     for box in letters:
         if mean_over(text, box) > 0.35 and box[3] - box[1] < 4:
             text[cells_of(box)] = 1
     for left, top, right, bottom in heading + taken:
-        text[cells_of((left - 1, top - 0.7, right + 1, bottom + 0.7))] = 0
+        text[cells_of((left - 0.5, top - 0.3, right + 0.5, bottom + 0.3))] = 0
     floor = max(row.staff.ys.max() for row in rows) + 9
     boxes = [box for box in mask_boxes(text, threshold=0.4) if box[1] < floor and not _is_sign(box, signs)]
     taken += attach_lyrics(rows, boxes, detection, page)
-    boxes += [box for box in map(around, lines_of(heading, 0.5)) if not _is_sign(box, signs)]
+    heading = [box for box in heading if not (_is_sign(box, signs) or any(_overlap(box, other) for other in taken))]
+    boxes = [box for box in boxes if not any(_overlap(box, other) for other in taken + heading)]
     count = 0.0
-    for box in map(around, lines_of([box for box in boxes if not any(_overlap(box, other) for other in taken)], 1.7)):
+    for box in map(around, lines_of(heading, 1.2) + lines_of(boxes, 1.7)):
         count += 1.6 * (box[2] - box[0]) / (box[3] - box[1])
         if box[2] - box[0] > 0.7 and box[3] - box[1] > 0.9 and count < _MOST_LETTERS:
             for word in read_line(page, [box]):
@@ -51,13 +62,27 @@ def attach_words(rows: list[Row], detection: Detection, page: PreparedPage) -> N
 
 def _without(boxes: list[Box], symbols: list[Symbol]) -> list[Box]:
     places = _places(symbols)
-    return [box for box in boxes if not _holds_any(box, places)]
+    return [box for box in boxes if not _within(box, places).any()]
+
+
+def _heading_lines(rows: list[Row], letters: list[Box], page: PreparedPage) -> list[Box]:
+    """Titles come in types that no mask knows. Each line that the detector finds is drawn tight around its letters."""
+    middles = np.array(letters).reshape(-1, 2, 2).mean(1)
+    lines = []
+    for line in (line for band in _heading_bands(rows) for line in text_between(page, *band)):
+        held = [letters[at] for at in np.flatnonzero(_within(line, middles))]
+        own = [box for box in held if box[3] - box[1] < 1.5 * (line[3] - line[1])]
+        fingering = line[2] - line[0] < 6 and line[3] > nearest_row(rows, line[0], line[3]).staff.y(line[0]) - 5
+        if own and not fingering:
+            left, top, right, bottom = around(own)
+            lines.append((min(left, line[0] + 0.3), top, max(right, line[2] - 0.3), bottom))
+    return lines
 
 
 def _heading_bands(rows: list[Row]) -> Iterator[tuple[float, float]]:
     for row in rows:
         if row.index == 0 and row.written.bars[0].meter:
-            bottom = row.staff.ys.min() - 6
+            bottom = row.staff.ys.min() - 2.3
             yield max([0, bottom - 50, *(r.staff.ys.max() + 7 for r in rows if r.staff.ys.max() < bottom)]), bottom
 
 
@@ -65,14 +90,16 @@ def _places(symbols: list[Symbol]) -> np.ndarray:
     return np.array([(symbol.x, symbol.y) for symbol in symbols]).reshape(-1, 2)
 
 
-def _holds_any(box: Box, places: np.ndarray) -> bool:
-    return bool(((box[:2] < places) & (places < box[2:])).all(1).any())
+def _within(box: Box, places: np.ndarray) -> np.ndarray:
+    return ((box[:2] < places) & (places < box[2:])).all(1)
 
 
 def _is_sign(box: Box, signs: list[Symbol]) -> bool:
     """Dynamics, "Ped." and "tr" are letters too, but have been read already."""
     small = box[2] - box[0] < 5 and box[3] - box[1] < 3
-    return small and _holds_any(box, _places([s for s in signs if not s.kind.startswith(("metronome", "finger"))]))
+    return small and bool(
+        _within(box, _places([s for s in signs if not s.kind.startswith(("metronome", "finger"))])).any()
+    )
 
 
 def _overlap(first: Box, second: Box) -> bool:
@@ -92,8 +119,8 @@ def _place(rows: list[Row], word: Word, detection: Detection) -> None:
             written.names[row.index] = word.text.strip(" .")
     elif following is None and height < -5 and _IMPRINT.search(word.text):
         return
-    elif (text := _with_metronome(word, detection, rows)) != word.text and "=" in text and following:
-        following.bar_at(left + 1.5).directions.append(Direction("words", left + 1, 0, text))
+    elif (text := _with_metronome(word, detection, rows)) != word.text and "=" in text and following and height < 18:
+        following.bar_at(left + 1.5).directions.append(Direction("words", left + 1, 0, mend_direction(text)))
     elif following and _is_heading(word, row, following):
         span = following.written.right - following.written.left
         following.written.heading.append(
@@ -103,7 +130,9 @@ def _place(rows: list[Row], word: Word, detection: Detection) -> None:
         if height < 0 and word.text[0].isupper():
             row.bar_at(left + 1.5).directions.append(Direction("pedal", (left + right) / 2, row.index))
     elif abs(height) < 14 and re.search(r"[^\W\d]{3}|\w\. ?\w|=", text):
-        row.bar_at(left + 1.5).directions.append(Direction("words", left + 1, row.index, text, height > 0))
+        row.bar_at(left + 1.5).directions.append(
+            Direction("words", left + 1, row.index, mend_direction(text), height > 0)
+        )
 
 
 def _is_heading(word: Word, nearest: Row, following: Row) -> bool:
@@ -115,7 +144,7 @@ def _is_heading(word: Word, nearest: Row, following: Row) -> bool:
     at_start = left < system.bars[0].left + 22 and left > system.left - 4
     opens = system.starts_page or system.bars[0].meter is not None
     set_right = opens and right > system.right - 5 and height > 4 and word.text[0].isupper() and system.bars[0].meter
-    tempo = at_start and words_mark(word.text, Fraction(0), 1).kind == "tempo" and height < 13
+    tempo = at_start and words_mark(mend_direction(word.text), Fraction(0), 1).kind == "tempo" and height < 13
     return (
         opens
         and not tempo
