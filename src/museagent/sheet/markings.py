@@ -6,12 +6,13 @@ from museagent.sheet.placing import Row, nearest_row
 from museagent.sheet.written import Direction
 from museagent.vocabulary import ARTICULATIONS, DYNAMICS, GROUP_OF, KINDS, ORNAMENTS
 
+_LEAST = {"turn": 0.12, "mordent": 0.3, "inverted-mordent": 0.3, "trill-mark": 0.4}  # little else looks like these
 _COMMONNESS = {"p": 1, "f": 1, "pp": 0.8, "mf": 0.8, "ff": 0.8, "sf": 0.6, "mp": 0.4, "fp": 0.3, "fz": 0.3}
 _RATIOS = {3: (3, 2), 6: (3, 2), 5: (5, 4), 7: (7, 4), 2: (2, 3), 4: (4, 3), 8: (4, 3), 9: (9, 8)}
 
 
 def attach_markings(rows: list[Row], detection: Detection) -> None:
-    marks = [s for s in detection.symbols if GROUP_OF[s.kind] == "mark" and s.confidence > 0.5]
+    marks = [s for s in detection.symbols if GROUP_OF[s.kind] == "mark" and s.confidence > _LEAST.get(s.kind, 0.5)]
     for mark in sorted(marks, key=lambda mark: (round(mark.x), -mark.y)):
         if mark.kind in (*ARTICULATIONS, *ORNAMENTS, "fermata") or mark.kind.startswith(("finger", "tuplet")):
             _attach_to_note(rows, mark)

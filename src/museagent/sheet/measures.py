@@ -35,7 +35,8 @@ def divide(system: System, locate: Locate) -> tuple[WrittenSystem, Members]:
             )
             bar.opens = bar.opens if bar.opens.startswith("repeat") else waiting.opens
         has_signs = bar.clefs or bar.keys or bar.meter
-        has_music = bar.multi_rest or bar.repeats_last or any(event.absent_cost > 0.7 for event in bar.events)
+        least = 2 if has_signs else 0.7  # a blotted clef or key can pass for a faint note
+        has_music = bar.multi_rest or bar.repeats_last or any(event.absent_cost > least for event in bar.events)
         announces = bool(bar.meter or bar.keys) and not bar.closes and bar.right - bar.left < 6
         if (has_music and not announces) or (not has_signs and bar.closes and bar.right - bar.left > 7):
             written.bars.append(bar)

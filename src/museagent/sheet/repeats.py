@@ -10,6 +10,9 @@ def complete_repeats(bars: list[Bar]) -> list[Bar]:
     for index in range(len(bars) - 1):
         bar, following = bars[index : index + 2]
         if following.endings and following.endings[0] > 1 and bar.endings != following.endings:
+            if not (bar.endings or bar.repeat_times):  # nothing leads up to it: a number under some other line
+                bars[index + 1] = replace(following, endings=())
+                continue
             bars[index] = replace(bar, endings=bar.endings or (following.endings[0] - 1,), repeat_times=2)
         elif bar.repeat_times and bar.endings == (1,) and not following.endings:
             bars[index + 1] = replace(following, endings=(2,))

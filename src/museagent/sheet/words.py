@@ -91,7 +91,7 @@ def _places(symbols: list[Symbol]) -> np.ndarray:
 
 
 def _within(box: Box, places: np.ndarray) -> np.ndarray:
-    return ((box[:2] < places) & (places < box[2:])).all(1)
+    return np.logical_and(box[:2] < places, places < box[2:]).prod(1, dtype=bool)
 
 
 def _is_sign(box: Box, signs: list[Symbol]) -> bool:
