@@ -10,7 +10,7 @@ def complete_repeats(bars: list[Bar]) -> list[Bar]:
     for index in range(len(bars) - 1):
         bar, following = bars[index : index + 2]
         if following.endings and following.endings[0] > 1 and bar.endings != following.endings:
-            if not (bar.endings or bar.repeat_times):  # nothing leads up to it: a number under some other line
+            if following.endings[0] > 2 and not (bar.endings or bar.repeat_times):  # a number under some other line
                 bars[index + 1] = replace(following, endings=())
                 continue
             bars[index] = replace(bar, endings=bar.endings or (following.endings[0] - 1,), repeat_times=2)
