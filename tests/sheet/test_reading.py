@@ -145,13 +145,13 @@ def test_a_real_scan_by_our_measure_and_by_the_reference_one(shared, tmp_path):
     assert note_f1(score, read_score(piece / "truth.krn")) == round(200 * counts["right"] / counts["notes"], 1)
 
 
-def test_slurs_ties_and_duplets(tmp_path):
-    tune = "X:1\nM:6/8\nL:1/8\nK:G\n(GAB) (cde) | (d3 B2 G | A3) (2Bc | d3- d(cB) | (A2 B) (2AF | G6 |]\n"
+def test_slurs_ties_duplets_and_dynamics(tmp_path):
+    tune = "X:1\nM:6/8\nL:1/8\nK:G\n!mf!(GAB) (cde) | (d3 B2 G | !p!A3) (2Bc | d3- d(cB) | (A2 B) (2AF | G6 |]\n"
     (tmp_path / "tune.abc").write_text(tune)
     truth = read_score(tmp_path / "tune.abc")
     write_score(truth, tmp_path / "tune.pdf")
     figures = percentages(compare(truth, sheet.read_pages([tmp_path / "tune.pdf"])))
-    assert [figures[name] for name in ("note_f1", "ties_f1", "slurs_f1")] == [100, 100, 100]
+    assert [figures[name] for name in ("note_f1", "ties_f1", "slurs_f1", "dynamics_f1")] == [100] * 4
 
 
 def test_a_bracket_under_the_bass_is_the_pedal(reading, tmp_path):

@@ -4,10 +4,9 @@ from museagent.sheet.detect import Detection, Symbol
 from museagent.sheet.parts import arc_between
 from museagent.sheet.placing import Row, nearest_row
 from museagent.sheet.written import Direction
-from museagent.vocabulary import ARTICULATIONS, DYNAMICS, GROUP_OF, KINDS, ORNAMENTS
+from museagent.vocabulary import ARTICULATIONS, GROUP_OF, ORNAMENTS
 
 _LEAST = {"turn": 0.12, "mordent": 0.3, "inverted-mordent": 0.3, "trill-mark": 0.4}  # little else looks like these
-_COMMONNESS = {"p": 1, "f": 1, "pp": 0.8, "mf": 0.8, "ff": 0.8, "sf": 0.6, "mp": 0.4, "fp": 0.3, "fz": 0.3}
 _RATIOS = {3: (3, 2), 6: (3, 2), 5: (5, 4), 7: (7, 4), 2: (2, 3), 4: (4, 3), 8: (4, 3), 9: (9, 8)}
 
 
@@ -16,21 +15,11 @@ def attach_markings(rows: list[Row], detection: Detection) -> None:
     for mark in sorted(marks, key=lambda mark: (round(mark.x), -mark.y)):
         if mark.kind in (*ARTICULATIONS, *ORNAMENTS, "fermata") or mark.kind.startswith(("finger", "tuplet")):
             _attach_to_note(rows, mark)
-        elif mark.kind in (*DYNAMICS, "pedal", "pedal_up", "segno", "coda"):
+        elif mark.kind in ("pedal", "pedal_up", "segno", "coda"):
             row = nearest_row(rows, mark.x, mark.y, lean=3 if mark.kind in ("segno", "coda") else -2.5)
-            kind, text = ("dynamic", _likeliest_dynamic(mark)) if mark.kind in DYNAMICS else (mark.kind, "")
             above = mark.y < row.staff.y(mark.x)
-            # A sign that ends at a barline, with no note of its own, is for the downbeat.
-            early = kind == "dynamic" and not any(
-                e.heads for r in rows if r.written is row.written for e in r.events_near(mark.x, 1.5)
-            )
-            row.bar_at(mark.x + 1.5 * early).directions.append(Direction(kind, mark.x, row.index, text, above))
+            row.bar_at(mark.x).directions.append(Direction(mark.kind, mark.x, row.index, above=above))
     _arcs(rows, detection)
-
-
-def _likeliest_dynamic(mark: Symbol) -> str:
-    """The network has seen the rare dynamics as often as the common ones."""
-    return max(DYNAMICS, key=lambda word: mark.odds("kind")[KINDS.index(word)] * _COMMONNESS.get(word, 0.12))
 
 
 def _attach_to_note(rows: list[Row], mark: Symbol) -> None:

@@ -46,6 +46,12 @@ class Speller:
                 if item.step.ticks:
                     self._tie(head, staff, item.step.onset, opens_line=bar.written is bar.line.system.bars[0])
                     self._sounding.append((item.step.end, staff, head))
+                else:  # the little slur of a grace note is no tie from the note before it
+                    self._sounding = [
+                        (end, other, earlier)
+                        for end, other, earlier in self._sounding
+                        if other != staff or end > item.step.onset or abs(earlier.position - head.position) > 4
+                    ]
         self.clefs |= {staves[change.staff]: change.clef for change in changes}
         length = max(bar.rhythm.length, 1)
         self._sounding = [(0, staff, head) for end, staff, head in self._sounding if end > length - TICKS // 8]

@@ -9,6 +9,7 @@ import numpy as np
 from museagent.formats.words import words_mark
 from museagent.sheet.chord_names import attach_chord_names
 from museagent.sheet.detect import Detection, Symbol
+from museagent.sheet.dynamics import attach_dynamic_in, attach_dynamics
 from museagent.sheet.lyrics import attach_lyrics
 from museagent.sheet.ocr import (
     Box,
@@ -40,6 +41,7 @@ def attach_words(rows: list[Row], detection: Detection, page: PreparedPage) -> N
     signs = [s for s in detection.symbols if GROUP_OF[s.kind] in ("mark", "head") and s.confidence > 0.5]
     notes = [s for row in rows for s in row.staff.symbols if s.kind == "head" and s.confidence > 0.7]
     letters = _without(blots(page), notes + [s for s in signs if s.kind.startswith("finger") and s.confidence > 0.8])
+    attach_dynamics(rows, detection.symbols, letters, page)
     taken = attach_chord_names(rows, letters, detection, page)
     heading = _heading_lines(rows, letters, page)
     for box in letters:
@@ -58,6 +60,7 @@ def attach_words(rows: list[Row], detection: Detection, page: PreparedPage) -> N
         if box[2] - box[0] > 0.7 and box[3] - box[1] > 0.9 and count < _MOST_LETTERS:
             for word in read_line(page, [box]):
                 _place(rows, word, detection)
+                attach_dynamic_in(rows, word.text, box)
 
 
 def _without(boxes: list[Box], symbols: list[Symbol]) -> list[Box]:
