@@ -1,9 +1,13 @@
 """The runner, from the command line, against a scripted chat server."""
 
+import base64
+import io
 import json
 import threading
+import wave
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 from typer.testing import CliRunner
@@ -14,6 +18,7 @@ from museagent.bench.runner.predictions import Prediction, read_predictions, run
 from museagent.cli import build_app
 from museagent.errors import FileError, MuseAgentError
 from museagent.formats import parse_score
+from museagent.synth.piano_recording import write_sound
 
 
 @pytest.fixture
@@ -25,7 +30,7 @@ def server():
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             served.requests.append(request | {"key": self.headers["Authorization"]})
             reply = served.script(request)
-            choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": reply}}
+            choice = {"index": 0, "finish_reason": served.end, "message": {"role": "assistant", "content": reply}}
             body = {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice]}
             self.send_response(reply if isinstance(reply, int) else 200)
             self.send_header("Content-Type", "application/json")
@@ -38,6 +43,7 @@ def server():
     pytest.importorskip("openai")
     with HTTPServer(("127.0.0.1", 0), Handler) as served:
         served.requests, served.script = [], lambda request: "3/4"
+        served.end = "stop"
         served.model = f"m@http://127.0.0.1:{served.server_port}/v1"
         threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
         yield served
@@ -90,6 +96,26 @@ def test_a_recording_is_sent_as_sound_with_its_score(tmp_path, server):
     assert bench("run", tmp_path, "--system", "zero-shot", "--model", server.model)["accuracy"] == {"audio": 100}
     sound, score, _ = server.requests[0]["messages"][-1]["content"]
     assert sound["input_audio"] == {"data": "UklGRg==", "format": "wav"} and "M:2/4" in score["text"]
+
+
+def test_other_sound_goes_as_wav_and_a_transparent_page_as_paper(tmp_path):
+    write_sound(tmp_path / "clip.flac", 0.3 * np.sin(np.arange(16_000) / 5), 16_000)
+    Image.new("RGBA", (20, 20)).save(tmp_path / "page.png")
+    question = Question("q", "audio", "speed", "Slow?", "no", files=("clip.flac", "page.png"))
+    sound, page, _ = prompts.messages(question, tmp_path, examples_folder=tmp_path)[-1]["content"]
+    with wave.open(io.BytesIO(base64.b64decode(sound["input_audio"]["data"]))) as file:
+        assert (sound["input_audio"]["format"], file.getnframes()) == ("wav", file.getframerate())
+    assert Image.open(io.BytesIO(base64.b64decode(page["image_url"]["url"].split(",")[1]))).getextrema() == (255, 255)
+
+
+def test_a_models_thoughts_are_not_its_reply(server):
+    chat, asked = endpoint.connect(server.model), [{"role": "user", "content": "1 or 0?"}]
+    for said in ("<think>Is it 1?</think>\n0", "Is it 1?\n</think>0"):
+        server.script = lambda request, said=said: said
+        assert chat(asked) == "0"
+    server.script, server.end = lambda request: "<think>Is it 1", "length"
+    with pytest.raises(MuseAgentError, match="ran out of tokens"):
+        chat(asked)
 
 
 def test_the_agent_answers_with_and_without_a_model(tmp_path, server):

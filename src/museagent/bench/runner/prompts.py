@@ -7,16 +7,20 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
+from scipy.io import wavfile
 
 from museagent.api.loading import kind_of, load_performance, load_score
+from museagent.audio import decode
 from museagent.bench.runner.dataset import LETTERS, Question
 from museagent.bench.runner.endpoint import Message
 from museagent.errors import FileError
 from museagent.formats import score_bytes
+from museagent.sheet import page_image
 
 MAX_SIDE_PX = 2048
 MAX_EXAMPLES = 6
+_SOUND_RATE = 24_000
 _THUMBNAIL_PX = (32, 128)
 _ROLE = "You are an expert musician. Answer from the attached sheet music or recording, if there is any."
 
@@ -69,8 +73,8 @@ def _attachments(question: Question, folder: Path) -> list[Message]:
 def _parts(path: Path) -> list[Message]:
     kind = kind_of(path)
     if kind == "audio":
-        sound = {"data": base64.b64encode(path.read_bytes()).decode(), "format": path.suffix[1:].lower()}
-        return [{"type": "input_audio", "input_audio": sound}]
+        data, coding = _sound(path)
+        return [{"type": "input_audio", "input_audio": {"data": base64.b64encode(data).decode(), "format": coding}}]
     if kind != "pages":
         return [_text(f"The score, in ABC:\n{_abc(path)}")]
     parts: list[Message] = []
@@ -79,6 +83,15 @@ def _parts(path: Path) -> list[Message]:
         address = f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"
         parts.append({"type": "image_url", "image_url": {"url": address}})
     return parts
+
+
+def _sound(path: Path) -> tuple[bytes, str]:
+    """The chat API takes only WAV and MP3."""
+    if (coding := path.suffix[1:].lower()) in ("wav", "mp3"):
+        return path.read_bytes(), coding
+    samples = decode(path, sample_rate=_SOUND_RATE)
+    wavfile.write(data := io.BytesIO(), _SOUND_RATE, (samples * 32767 / max(1, np.abs(samples).max())).astype(np.int16))
+    return data.getvalue(), "wav"
 
 
 @lru_cache(maxsize=8)
@@ -106,13 +119,12 @@ def _look(path: Path) -> np.ndarray:
 def _pages(path: Path, side_px: int) -> list[Image.Image]:
     import pypdfium2
 
+    if path.suffix.lower() != ".pdf":
+        picture = page_image(path, 1)
+        picture.thumbnail((side_px, side_px))
+        return [picture]
     try:
-        if path.suffix.lower() == ".pdf":
-            with pypdfium2.PdfDocument(path) as document:
-                return [page.render(scale=side_px / max(page.get_size())).to_pil().convert("L") for page in document]
-        with Image.open(path) as file:
-            picture = ImageOps.exif_transpose(file).convert("L")
+        with pypdfium2.PdfDocument(path) as document:
+            return [page.render(scale=side_px / max(page.get_size())).to_pil().convert("L") for page in document]
     except (OSError, pypdfium2.PdfiumError):
-        raise FileError(path, "cannot be opened as a PDF or picture") from None
-    picture.thumbnail((side_px, side_px))
-    return [picture]
+        raise FileError(path, "cannot be opened as a PDF") from None
