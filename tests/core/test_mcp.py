@@ -40,6 +40,8 @@ def test_the_official_client_gets_answers_pictures_and_nothing_outside_the_folde
 
             missing = await client.call_tool("bar_picture", {"files": ["study.abc"], "bar": 99})
             assert missing.is_error and "no such bar" in missing.content[0].text
+            misnamed = await client.call_tool("extreme_note", {"files": ["study.abc"], "which": "highest", "bar": 1})
+            assert misnamed.is_error and "no argument 'bar'; it takes files, where" in misnamed.content[0].text
             for name in outside:
                 refused = await client.call_tool("title", {"files": [name]})
                 assert refused.is_error and "not inside" in refused.content[0].text

@@ -5,6 +5,7 @@ import inspect
 import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from threading import Lock
@@ -40,10 +41,20 @@ INSTRUCTIONS = (
 Files = Annotated[list[str], Field(description="A score, and any recordings of it.", max_length=MAX_FILES)]
 
 
+class _Server(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """The SDK drops an argument that a tool lacks, and the tool would answer another question."""
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known.keys())):
+                raise ToolError(f"{name} has no argument {unknown[0]!r}; it takes {', '.join(known) or 'none'}")
+        return await super().call_tool(name, arguments, context)
+
+
 def build_server(folders: Sequence[Path]) -> MCPServer:
     """A server that reads nothing outside `folders`."""
     allowed = Folders(folders)
-    server = MCPServer("museagent", instructions=INSTRUCTIONS, log_level="WARNING")
+    server = _Server("museagent", version=version("museagent"), instructions=INSTRUCTIONS, log_level="WARNING")
     one_at_a_time = Lock()  # calls come on several threads, and PDFium allows one
 
     @contextmanager
