@@ -1,3 +1,5 @@
+import wave
+
 import av
 import numpy as np
 import pytest
@@ -38,6 +40,16 @@ def test_formats_rates_and_channels_give_the_same_sound(tmp_path, suffix, rate, 
     path = tmp_path / f"étude: 1{suffix}"
     write_sound(path, np.tile(tone(rate), (channels, 1)), rate)
     assert_tone(decode(path, sample_rate=16_000))
+
+
+@pytest.mark.parametrize(("channels", "used"), [(3, 2), (6, 3), (10, 9), (18, 17)])
+def test_a_recorder_may_have_the_piano_on_any_channel(tmp_path, channels, used):
+    samples = np.zeros((32_000, channels), "<i2")
+    samples[:, used] = 32_767 * tone(16_000)
+    with wave.open(str(tmp_path / "take.wav"), "wb") as file:
+        file.setparams((channels, 2, 16_000, 0, "NONE", ""))
+        file.writeframes(samples.tobytes())
+    assert_tone(decode(tmp_path / "take.wav", sample_rate=16_000))
 
 
 def test_a_wrong_suffix_does_not_matter(tmp_path):

@@ -55,14 +55,14 @@ class Recording:
         import av
 
         def converted(frame: AudioFrame | None) -> list[np.ndarray]:
-            return [part.to_ndarray()[0] for part in resampler.resample(frame)] if resampler else []
+            return [_mono(part) for part in resampler.resample(frame)] if resampler else []
 
         resampler, shape = None, None
         with self._opened() as (container, stream):
             for frame in self._frames(container, stream):
                 if shape != (shape := (frame.sample_rate, frame.layout.name, frame.format.name)):  # joined recordings
                     yield from converted(None)
-                    resampler = av.AudioResampler("flt", "mono", sample_rate, frame_size=sample_rate)
+                    resampler = av.AudioResampler("flt", frame.layout, sample_rate, frame_size=sample_rate)
                 frame.pts = None
                 yield from converted(frame)
             yield from converted(None)
@@ -124,6 +124,12 @@ def _stated_seconds(container: InputContainer, stream: AudioStream) -> float:
     if container.format.name in ("mp3", "aac", "amr", "mpeg", "mpegts") or not (stream.duration and stream.time_base):
         return 0.0
     return float(stream.duration * stream.time_base)
+
+
+def _mono(frame: AudioFrame) -> np.ndarray:
+    """Every channel counts alike. FFmpeg's own mix drops the one that it guesses to be a subwoofer's."""
+    channels = frame.layout.nb_channels
+    return frame.to_ndarray().reshape(-1, channels).sum(axis=1) * channels**-0.5
 
 
 def _silence_like(frame: AudioFrame) -> AudioFrame:
