@@ -22,7 +22,7 @@ class Scripted(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
         server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        server.keys.append(self.headers["Authorization"])
+        server.keys.append(str(self.headers))
         step = server.script[min(len(server.requests), len(server.script)) - 1]
         if step is None:
             server.closing.wait(10)
@@ -31,7 +31,8 @@ class Scripted(BaseHTTPRequestHandler):
         if isinstance(step, tuple):
             function = {"name": step[0], "arguments": step[1] if isinstance(step[1], str) else json.dumps(step[1])}
             message["tool_calls"] = [{"id": f"c{len(server.requests)}", "type": "function", "function": function}]
-        choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if "tool_calls" in message else "stop"}
+        end = "tool_calls" if "tool_calls" in message else server.finish_reason
+        choice = {"index": 0, "message": message, "finish_reason": end}
         body = {"id": "1", "object": "chat.completion", "created": 1, "model": "scripted", "choices": [choice]}
         data = json.dumps({"error": {"message": "no"}} if isinstance(step, int) else body).encode()
         self.send_response(step if isinstance(step, int) else 200)
@@ -49,6 +50,7 @@ def server(monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as server:
         server.requests, server.keys, server.closing = [], [], threading.Event()
+        server.finish_reason = "stop"
         server.model = f"scripted@http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -65,7 +67,8 @@ def results(server):
 
 
 def test_the_model_calls_tools_in_steps(server, study, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "meant-for-another-server")
+    for variable in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
+        monkeypatch.setenv(variable, "meant-for-another-server")
     server.script = [
         ("look_up", {"question": "Where is the trill?"}),
         ("extreme_note", {"where": "bar 3, left hand", "which": "lowest"}),
@@ -76,6 +79,7 @@ def test_the_model_calls_tools_in_steps(server, study, monkeypatch):
     assert (reply.choice, {item.bar for item in reply.evidence}) == ("B", {3})
     assert "Warning" not in reply.answer
     assert "another-server" not in str(server.keys)
+    assert server.requests[0]["max_tokens"] == 2000
 
 
 def test_every_kind_of_question_fits_in_two_requests_and_4000_tokens(server, study, take):
@@ -157,6 +161,18 @@ def test_a_failure_ends_in_a_clear_message(server, study, monkeypatch, step, cau
     server.script = [step]
     with pytest.raises(MuseAgentError, match=cause):
         ask("What is the title?", study, model=server.model)
+
+
+@pytest.mark.parametrize(("reason", "cause"), [("length", "ran out of tokens"), ("content_filter", "declined")])
+def test_a_reply_that_never_came_is_explained(server, reason, cause):
+    server.script, server.finish_reason = ["<think>A trill</think>"], reason
+    with pytest.raises(MuseAgentError, match=cause):
+        ask("What is a trill?", model=server.model)
+
+
+def test_a_reply_cut_by_the_token_limit_says_so(server):
+    server.script, server.finish_reason = ["A trill is a quick"], "length"
+    assert "cut short" in ask("What is a trill?", model=server.model).answer
 
 
 def test_a_name_that_is_no_model_gets_an_example():

@@ -90,7 +90,10 @@ class ModelController:
             )
         except AgentRunError as error:
             raise MuseAgentError(f"the model {self.name} {explain(error)}") from error
-        return _checked(result.output.strip(), question, exchange)
+        reply = _checked(result.output.strip(), question, exchange)
+        if result.response.finish_reason == "length":
+            return replace(reply, answer=f"{reply.answer}\nWarning: the model ran out of tokens, so this is cut short.")
+        return reply
 
     def _offer(self, question: Question, context: Context, focus: Focus) -> list[Tool]:
         router = self._builtin.router

@@ -6,8 +6,10 @@ import re
 from pydantic_ai import exceptions
 from pydantic_ai.models import Model, infer_model
 from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.ollama import OllamaProvider
 from pydantic_ai.providers.openai import OpenAIProvider
+from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
 from museagent.errors import MuseAgentError
 
@@ -26,8 +28,14 @@ def timeout_s() -> float:
 def open_model(name: str) -> Model:
     """`PROVIDER:MODEL` as pydantic-ai names them, or `MODEL@URL` for any OpenAI-compatible server."""
     if found := re.fullmatch(r"(?:(.+?)@)?(https?://.+)", name):
-        key = os.environ.get("MUSEAGENT_API_KEY") or "none"  # never OPENAI_API_KEY, which is for OpenAI's eyes only
-        return OpenAIChatModel(found[1] or "default", provider=OpenAIProvider(base_url=found[2], api_key=key))
+        server = OpenAICompatibleProvider(
+            "compatible",
+            base_url=found[2],
+            api_key=os.environ.get("MUSEAGENT_API_KEY") or None,
+            profile=OpenAIModelProfile(openai_chat_supports_max_completion_tokens=False),  # local servers ignore it
+        )
+        server.client.organization = server.client.project = None  # the client took OpenAI's from the environment
+        return OpenAIChatModel(found[1] or "default", provider=server)
     provider, _, model = name.partition(":")
     if provider == "ollama" and model:
         return OpenAIChatModel(model, provider=OllamaProvider(base_url=os.environ.get("OLLAMA_BASE_URL") or OLLAMA_URL))
@@ -59,5 +67,9 @@ def explain(error: Exception) -> str:
             return f"failed with HTTP status {error.status_code}{hint}"
         case exceptions.UsageLimitExceeded():
             return "kept calling tools without coming to an answer; try a simpler question, or another model"
+        case exceptions.OutputTokenLimitExceeded():
+            return "ran out of tokens before it answered; try a model that thinks less, or a larger context window"
+        case exceptions.ContentFilterError():
+            return "declined to answer; word the question differently, or try another model"
         case _:
             return "sent malformed calls or replies; try another model, or none"
