@@ -91,6 +91,14 @@ def test_pictures_as_people_save_them(picture, tmp_path, name, change):
     assert note_f1(sheet.read_pages([tmp_path / name])) > 95
 
 
+def test_a_tiff_is_turned_and_stretched_as_its_tags_say(tmp_path):
+    page = Image.fromarray(np.random.default_rng(0).integers(0, 256, (60, 100), np.uint8))
+    page.rotate(90, expand=True).save(tmp_path / "turned.tif", tiffinfo={274: 6})
+    assert sheet.page_image(tmp_path / "turned.tif", 1).tobytes() == page.tobytes()
+    page.save(tmp_path / "fax.tif", dpi=(200, 100))
+    assert sheet.page_image(tmp_path / "fax.tif", 1).size == (100, 120)
+
+
 def test_a_page_without_music_costs_only_itself(picture, tmp_path):
     prose().save(tmp_path / "book.tiff", save_all=True, append_images=[picture])
     score = sheet.read_pages([tmp_path / "book.tiff"])

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from math import ceil, sqrt
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pi_heif
@@ -75,15 +76,18 @@ def _open_pdf(path: Path) -> Iterator[Source]:
 
 @contextmanager
 def _open_picture(path: Path) -> Iterator[Source]:
+    with path.open("rb") as file:  # given a path, Pillow maps a plain TIFF, and scrambles it if it is to be turned
+        yield _picture_source(path, file)
+
+
+def _picture_source(path: Path, file: BinaryIO) -> Source:
     too_large = FileError(path, f"the picture has more than {MAX_PIXELS // 10**6} megapixels; scan it at 300-600 dpi")
     try:
         with warnings.catch_warnings(action="ignore"):
-            picture = Image.open(path)
+            picture = Image.open(file)
             count = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
     except Image.DecompressionBombError as error:
         raise too_large from error
-    except (FileNotFoundError, PermissionError, IsADirectoryError):
-        raise
     except (UnidentifiedImageError, OSError, ValueError, TypeError, EOFError, SyntaxError) as error:
         raise FileError(path, "not a picture, or damaged or cut short") from error
 
@@ -96,16 +100,20 @@ def _open_picture(path: Path) -> Iterator[Source]:
         with suppress(struct.error, TypeError):  # it is turned by then; only rewriting a mistyped EXIF tag fails
             ImageOps.exif_transpose(picture, in_place=True)
         grey = _grey(picture)
+        across, down = map(float, picture.info.get("dpi", (1, 1)))
+        if down < across / 1.5 < 2 * down:  # a fax has half as many rows to the inch as columns
+            grey = grey.resize((grey.width, round(grey.height * across / down)), Image.Resampling.BICUBIC)
         return grey.reduce(ceil(sqrt(grey.width * grey.height / _KEPT_PIXELS)))
 
-    with picture:
-        yield Source(path, count, render)
+    return Source(path, count, render)
 
 
 def _grey(picture: Image.Image) -> Image.Image:
     if picture.mode.startswith(("I", "F")):  # more than 8 bits, which `convert` would clip
         values = np.asarray(picture)
         return Image.fromarray((values * np.float32(255 / max(values.max(), 1e-9))).astype(np.uint8))
+    if picture.mode == "LAB":
+        return picture.getchannel("L")
     if picture.has_transparency_data:
         with_alpha = picture.convert("LA")
         paper = Image.new("L", picture.size, 255)
