@@ -33,6 +33,7 @@ KINDS: dict[str, tuple[str, tuple[str, ...], str]] = {
     ),
     "wrong": (
         r"(?:wrong|incorrect|false|bum|dud|sour)[- ](?:\w+[- ]){0,2}(?:notes?|keys?|pitch\w*)|instead|cl[ua]n[kg]ers?|"
+        r"(?:notes?|pitch(?:es)?) (?:\w+ ){0,5}(?:differs?|other than)|"
         r"misread|accidentals?|substitut\w+|replac\w+|(?:notes?|"
         r"pitch(?:es)?) (?:\w+ ){0,4}(?:wrong(?:ly)?|incorrect(?:ly)?)",
         ("wrong",),
@@ -60,7 +61,7 @@ def _kind(question: Question) -> str:
         r"(?:key|pitch)(?:es|s)? (?:\w+ ){0,4}(?:accura|match|correct|right)\w*|correct (?:key|pitch)\w*"
     ):
         return "wrong"
-    whole = question.says(r"(?:all|every) (?:of )?(?:the )?(?:\w+ )?notes?") and not question.has("correct")
+    whole = question.says(r"(?:all|every|each) (?:of )?(?:the )?(?:\w+ )?notes?") and not question.has("correct")
     return "missing" if kinds[0] == "notes" and whole and not question.has("wrong") else kinds[0]
 
 
@@ -68,7 +69,8 @@ def asks_if_well(question: Question) -> bool:
     """Whether "yes" would be good news, leaving any "no" or "not" aside."""
     if question.has("wrong", "missing", "extra", "hesitate", "unsteady") or question.says(
         r"leaves?|instead|off|out of|fumbl\w+|drop\w*|skip\w*|los[et]|misread|botch\w*|sour|absent|"
-        r"forg[eo]t|deviat\w+|astray"
+        r"forg[eo]t|deviat\w+|astray|differ\w*|depart\w*|diverg\w+|mismatch\w*|discrepan\w+|disagree\w*|other than|"
+        r"substitut\w+|replac\w+|altered|changed"
     ):
         return False
     return question.is_polar
