@@ -33,7 +33,7 @@ def row(example: Example, is_known: Callable[[str], bool], chance: random.Random
         "any": (80, 17, 3, 0),
     }
     (attached,) = chance.choices(range(4), weights[example.files])
-    question = replace(example.question, text=plainly(example.question.text)) if attached else example.question
+    question = replace(example.question, text=plainly(example.question.text, has_music=bool(attached)))
     setting = setting_of(has_music=attached > 0, recordings=max(0, attached - 1))
     return [*features(question, is_known), *setting, *default_router().hints(question)]
 

@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -90,3 +91,17 @@ def test_a_question_about_a_score_needs_one():
 def test_an_empty_or_endless_question_is_refused(question):
     with pytest.raises(MuseAgentError, match="question"):
         ask(question)
+
+
+def test_it_may_be_the_piece_again(study):
+    conversation = Conversation([study], remember=False)
+    conversation.ask("Where is the trill?")
+    reply = conversation.ask("Is it suitable for a grade 3 student?")
+    assert (reply.tools, reply.verdict) == (("difficulty",), None)
+
+
+def test_three_different_everyday_questions_are_suggested(study):
+    for files in ([], [study]):
+        suggested = re.findall("“(.*?)”", Conversation(files, remember=False).ask("Will it rain?").answer)
+        assert len(set(suggested)) == 3
+        assert all(Conversation(files, remember=False).ask(question).answered for question in suggested)

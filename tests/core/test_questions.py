@@ -119,3 +119,8 @@ def test_the_benchmark_judges_replies(expected, reply, outcome):
 def test_abc_eval_items(shared, museagent):
     run = museagent("bench", "questions", shared / "questions" / "abceval_metadata_qa.jsonl", "--json")
     assert json.loads(run.out)["accuracy"]["all"] >= 90
+
+
+def test_an_interval_is_not_matched_by_its_semitones():
+    question = Question("What interval is it?", ("fourths", "thirds"))
+    assert choose(question, Answer("", "major third", also=(4,)), None) == (1, True)

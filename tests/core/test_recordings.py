@@ -1,5 +1,7 @@
 """The take has a wrong note in bar 9 and a missing one in bar 10, and bar 2 is slow."""
 
+import shutil
+
 import pytest
 
 from museagent.agent.conversation import Conversation, ask
@@ -13,6 +15,8 @@ CLAIMS = {
     "Measure 11 confirms full key accuracy.": True,
     "Did I hit any wrong notes in measure nine?": True,
     "Was bar 9 note-perfect?": False,
+    "A note in bar 9 differs from the printed one.": True,
+    "The playing in bar 11 departs from the score.": False,
     "Did I nail bar 11?": True,
     "Did I mess up bar 9?": True,
     "Bar 1 was played exactly as written.": True,
@@ -76,3 +80,24 @@ def test_a_take_is_compared_with_the_last(study, take, clean_take):
 def test_a_question_about_playing_needs_a_recording(study, question):
     reply = ask(question, study)
     assert not reply.answered and "attach a recording" in reply.answer
+
+
+def test_one_hand_has_its_own_figures(study, take):
+    left, right = (ask(f"How was my {hand} hand?", [study, take]).answer for hand in ("left", "right"))
+    assert "(100%). I hear 0 mistakes" in left.replace("no mistakes", "0 mistakes")
+    assert "2 mistakes" in right
+
+
+def test_a_rate_is_no_length_of_time(study, take):
+    options = ["about 25 a minute", "about 80 a minute", "about 140 a minute"]
+    assert ask("How fast did I play?", [study, take], choices=options).choice == "B"
+
+
+def test_the_time_at_which_a_bar_is_reached(study, take):
+    assert ask("How many seconds in does she first reach bar 9?", [study, take]).answer.startswith("Bar 9 is played")
+
+
+def test_options_may_name_the_takes(study, take, clean_take, tmp_path):
+    files = [shutil.copy(take, tmp_path / "study_p07.mid"), shutil.copy(clean_take, tmp_path / "study_p11.mid")]
+    assert ask("Which take has fewer mistakes?", [study, *files], choices=["p11", "p07"]).choice == "A"
+    assert ask("Is p07 more accurate than p11?", [study, *files]).verdict is False

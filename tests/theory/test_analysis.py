@@ -156,3 +156,8 @@ def test_published_analyses_of_chorales_that_were_not_fitted(shared):
         counts = compare(reference, read_labels(romantext(score, Analysis(score).harmonies)))
         chords, right = chords + counts["chords"], right + counts["root_and_quality"]
     assert right / chords > 0.75
+
+
+def test_a_transposition_goes_the_short_way(hymn):
+    down, up = (ask(f"Transpose bar 3 {way}to B flat major.", hymn).answer for way in ("", "up "))
+    assert down == ask("Transpose bar 3 down a major second.", hymn).answer != up

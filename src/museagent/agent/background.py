@@ -54,6 +54,16 @@ _HEARSAY = re.compile(
     r"suspect|(?:pretty |fairly )?sure)(?: that)?(?= (?:the|it|this|there|bar|measure|my|i|she|he)\b) ",
     re.I,
 )
+_AT_A_LOSS = re.compile(
+    r"\b(?:(?:can ?not|\w+n['’]?t|never) (?:\w+ )?(?:remember|recall|read|see|know|(?:make|work|figure) out)|"
+    r"forg[eo]t\w*|(?:unsure|not sure) (?:of|about)) (the [^.?!]+)",
+    re.I,
+)
+_ONLY_POINTS = re.compile(
+    r"\W*(?:so |please |(?:can|could) you |tell me |remind me )*(what|which|where|who)"
+    r"(?:(?:['’]s| is| are| was) (?:it|they|that)| (?:it is|they are))(?: again| please)?\W*",
+    re.I,
+)
 _SMALL_TALK = {"practise", "library", "search", "play", "exist", "what", "describe", "performer", "correct", "not"}
 _ASKS_ONLY = {"where", "count", "bar"}
 _PLACE_GROUPS = ({"bars", "relative", "page", "line"}, {"hand", "staff", "part", "voice"}, {"beat"}, {"file"})
@@ -66,6 +76,8 @@ def readings(question: Question, *, has_music: bool) -> list[Question]:
         claim = _HEARSAY.sub("", pieces[-2]).rstrip(".,")
         places = _places([term for piece in pieces[:-2] for term in read_terms(piece)], read_terms(claim))
         return [replace(question, text=f"True or false: {places} {claim}?"), question]
+    if plain := _pointed_at(pieces):
+        return [replace(question, text=plain, said=plain), question]
     asking = [bool(_ASKS.search(piece) or _CONDITION.match(piece) or _is_fronted(piece)) for piece in pieces]
     if not any(_ASKS.search(piece) for piece in pieces):
         return [question]
@@ -95,6 +107,23 @@ def readings(question: Question, *, has_music: bool) -> list[Question]:
     else:
         texts = [question.text, kept, *[bare] * has_subject] if leans else [bare, kept, question.text]
     return [replace(question, text=text) for text in dict.fromkeys(" ".join(text.split()) for text in texts)]
+
+
+def _pointed_at(pieces: list[str]) -> str | None:
+    """The plain question in "The clef is smudged, what is it?" or "I can never remember the dominant of E"."""
+    if len(pieces) == 1 and not _ASKS.search(pieces[0]) and (lost := _AT_A_LOSS.search(pieces[0])):
+        return f"What is {lost[1]}?"
+    if len(pieces) < 2 or not (asks := _ONLY_POINTS.fullmatch(pieces[-1])):
+        return None
+    lost = _AT_A_LOSS.search(pieces[-2])
+    terms = read_terms(lost[1] if lost else pieces[-2])
+    places = [n for n, term in enumerate(terms) if _is_musical(term)]
+    if not places or not (lost or terms[0].text.lower() == "the"):
+        return None
+    named = terms[: places[-1] + 1]
+    if any(term.kind == "word" and not _is_musical(term) for term in named) or len(pieces) > 2:
+        return None
+    return f"{asks[1]} is {' '.join(term.text for term in named)}?"
 
 
 def told_and_asked(text: str) -> tuple[str, str]:

@@ -9,14 +9,14 @@ from museagent.agent.answer import Answer, CannotAnswer, WrongTool
 from museagent.agent.background import readings
 from museagent.agent.chaining import with_places_found
 from museagent.agent.context import Context
-from museagent.agent.declining import reason_to_decline
-from museagent.agent.following import OPENING, remembered, written_out
+from museagent.agent.declining import reason_to_decline, suggestions
+from museagent.agent.file_names import without_file_names
+from museagent.agent.following import OF_THE_PIECE, OPENING, remembered, written_out
 from museagent.agent.forms import covers, has_form
 from museagent.agent.landmarks import with_bars_named
 from museagent.agent.language.idioms import plainly
 from museagent.agent.language.spelling import digits, tidy, with_words_mended
 from museagent.agent.options import among_the_options, by_testing
-from museagent.agent.phrasing import listed
 from museagent.agent.profiles import Profile
 from museagent.agent.question import Question
 from museagent.agent.reply import Focus, Reply, joined_replies, with_caveat
@@ -30,6 +30,7 @@ _RIVAL_MARGIN = 0.12  # a tool this close to the best may answer, if only its an
 _OPTION_ALLOWANCE = 0.1  # an answer that turns out to be one of the options needs less confidence
 _LATER_READING = 0.07  # by how much a less likely reading must fit better
 _SURE_OF_A_PART = 0.85  # the least score of each half of a question in two parts
+_WORTH_SUGGESTING = 0.35
 _MAX_FOCUS_BARS = 8
 _MAX_EACH, _MAX_BAR = 16, 10_000  # bars that are answered one by one, and the highest number among them
 
@@ -56,11 +57,11 @@ class BuiltinController:
         self.router = router or default_router()
 
     def reply(self, question: Question, context: Context, focus: Focus) -> Reply:
-        question = self._without_file_names(question, context)
+        question = without_file_names(question, context)
         question = replace(question, text=with_words_mended(question.text))
-        question = replace(question, text=plainly(question.text)) if context.has_music else question
+        question = replace(question, text=plainly(question.text, has_music=context.has_music))
         try:
-            if focus.question:
+            if focus.question and not self._stands_alone(question, context):
                 mended = replace(question, text=self.router.mended(question.text))
                 question = full if (full := written_out(mended, focus)) != mended else question
             question = replace(question, said=self.router.mended(OPENING.sub("", question.text)))
@@ -232,18 +233,17 @@ class BuiltinController:
             return None
         return joined_replies([reply for reply in replies if reply])
 
-    def _without_file_names(self, question: Question, context: Context) -> Question:
-        text = question.text
-        for position, group in enumerate(context.written, 1):
-            text = text.replace(group[0].name, f"the {position}th file")
-        for nth, file in zip(("first ", "second "), context.recordings, strict=False):
-            text = text.replace(file.name, f"the {nth * (len(context.recordings) > 1)}recording")
-        return replace(question, text=text)
-
     def _declined(self, question: Question, context: Context) -> str:
-        near = self.nearest(question, context)[:3]
-        examples = listed((f"“{profile.sample}”" for profile in near), last=" or ")
-        return f"I cannot answer that. I can answer questions such as {examples}"
+        fitting = {each.profile.name for each in self.rank(question, context) if each.score >= _WORTH_SUGGESTING}
+        near = [profile for profile in self.nearest(question, context) if profile.name in fitting]
+        return f"I cannot answer that. I can answer questions such as {suggestions(near, context)}"
+
+    def _stands_alone(self, question: Question, context: Context) -> bool:
+        """Whether its "it" is the piece, whatever was spoken of before: "is it suitable for a beginner?"."""
+        if not context.has_music or OPENING.match(question.text) or not question.says("it|this"):
+            return False
+        best = self.rank(question, context)[0]
+        return best.profile.name in OF_THE_PIECE and best.score >= _SURE_OF_A_PART
 
 
 def _settles(reply: Reply, question: Question) -> bool:

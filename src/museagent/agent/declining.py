@@ -1,10 +1,12 @@
-"""Questions that sound as if the files could answer them, but are about something else."""
+"""Questions that only sound as if the files could answer them, and what to suggest instead."""
 
 import re
 
 from museagent.agent.context import Context
 from museagent.agent.language.lexicon import concepts
 from museagent.agent.language.spelling import stem, tidy
+from museagent.agent.phrasing import listed
+from museagent.agent.profiles import Profile
 from museagent.agent.question import Question
 
 _OF_A_PERSON = re.compile(
@@ -25,6 +27,17 @@ _ELSEWHERE = re.compile(
     re.I,
 )
 _BEYOND = "The files cannot tell me that."
+_SET_PHRASES = ("exercises", "notation")  # modules whose tools are asked in the wording of a test paper
+_OF_A_TAKE = ("How did I do?", "Did I play any wrong notes?", "Where did I slow down?")
+_OF_A_SCORE = ("What key is this piece in?", "What are the notes in bar 6?", "How hard is this piece?")
+_OF_THEORY = ("What does andante mean?", "Which notes are in a D major chord?", "What is a fifth above E?")
+
+
+def suggestions(near: list[Profile], context: Context) -> str:
+    """Three questions: those of the near tools, and then everyday ones that suit what is attached."""
+    samples = [profile.sample for profile in near if not profile.module.endswith(_SET_PHRASES)]
+    everyday = _OF_A_TAKE if context.recordings else _OF_A_SCORE if context.has_music else _OF_THEORY
+    return listed([f"“{sample}”" for sample in dict.fromkeys((*samples, *everyday))][:3], last=" or ")
 
 
 def reason_to_decline(question: Question, context: Context) -> str | None:

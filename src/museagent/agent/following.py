@@ -12,8 +12,16 @@ from museagent.agent.reply import Focus
 
 OPENING = re.compile(
     r"^\W*(?:(?:ok(?:ay)?|so|thanks|thank you|great|good|right|fine|cool|got it)[,.!]? )*"
-    r"(?:(?:and )?(?:what|how) about|and|"
+    r"(?:(?:and |now )?(?:what|how) about|(?:(?:and|now|then|do),? )+(?:the )?same(?: question| thing| again)?"
+    r"(?= (?:for|in|with|but)\b)|and|"
     r"(?:the )?same(?: (?:question|thing|again|deal|bar|measure|place))?|now|then)\b(?: about\b)?",
+    re.I,
+)
+OF_THE_PIECE = ("difficulty", "composer", "credit", "genre", "form", "instruments", "summary")  # tools
+_THAT_BEAT = re.compile(r"\b(?:that|this|the same) beat\b", re.I)
+_MEANWHILE = re.compile(
+    r"\b(?:(?:under(?:neath)?|beneath|below|above|over|against) (?:it|that|this|them|those)|underneath|meanwhile|"
+    r"at the same time)\b",
     re.I,
 )
 _PRONOUN = re.compile(r"\b(?:(?:that|this|the same) (?:note|chord|one|rest)|it|that(?! (?:bar|measure)))\b", re.I)
@@ -69,6 +77,10 @@ def written_out(question: Question, focus: Focus) -> Question:
     if focus.scope.hand and question.says("other hand"):
         other = "left hand" if focus.scope.hand == "right" else "right hand"
         question = replace(question, text=re.sub("(?i)other hand", other, question.text))
+    if beats := [term.text for term in read_terms(focus.question) if term.kind == "beat"]:
+        question = replace(question, text=_THAT_BEAT.sub(beats[0], question.text))
+    if focus.scope.bars and focus.scope.hand and _is_of_all_notes(focus) and (hand := _hand_meanwhile(question)):
+        return replace(question, text=f"and what are the notes in the {hand} hand?")
     if focus.scope.bars or focus.bars:
         bar = (focus.bars or focus.scope.bars)[0]
         named = _BARE_NUMBER.sub(r"\1bar \2", question.text)
@@ -126,6 +138,18 @@ def written_out(question: Question, focus: Focus) -> Question:
             question if question.says("it|this") else replace(question, text=f"and {question.text}")
         )  # "in which key?"
     return question
+
+
+def _is_of_all_notes(focus: Focus) -> bool:
+    """Whether the last question singled out no note of its bars or beat."""
+    return not Question(focus.question).says(r"\w+est|top|bottom|(?:first|second|third|last|\d\w\w)(?! beat)")
+
+
+def _hand_meanwhile(question: Question) -> str | None:
+    """The hand in "and underneath it in the left hand?", where nothing else is asked."""
+    rest, found = _MEANWHILE.subn("", OPENING.sub("", question.text))
+    terms = [term for term in Question(rest).terms if term.value not in ("what", "play", "exist", "note")]
+    return terms[0].value if found and [term.kind for term in terms] == ["hand"] else None
 
 
 def _computed_again(question: Question, focus: Focus) -> str | None:
@@ -225,6 +249,8 @@ def _substituted(question: Question, earlier: str) -> str | None:
     news = [term for term in rest.terms if not (term.kind == "word" and term.value in said)]
     only_places = all(term.kind in (*SCOPE_KINDS, "clef") for term in news)
     asks = rest.is_inverted or any(term.value in ("what", "count", "where") for term in rest.terms)
+    words_used = {term.value for term in rest.terms if term.kind == "word"} - {"exist", "play"}
+    asks = asks and not (only_places and words_used == {"count"} <= said)  # "how many in the next one?"
     if not news or asks or not (only_places or OPENING.match(question.text) or len(rest.terms) == 1):
         return None
     text = earlier

@@ -93,6 +93,8 @@ def covers(reply: Reply, question: Question, tool: Tool) -> bool:
         return True  # they were held against its value
     asked = read_terms(told_and_asked(question.text)[1])
     named = [term for term in asked if term.kind in _PARTICULAR - tool.uses and term.value not in _ALSO_PLACES]
+    quoted = " ".join(re.findall("“(.*?)”", reply.answer)).lower().split()
+    named = [term for term in named if term.kind != "sign" or term.text.lower() not in quoted]
     said = read_terms(reply.answer[:_MAX_READ]) if named else ()
     if question.choices or question.says("or"):
         return all(any(term.kind == other.kind for other in said) for term in named[:1]) or bool(reply.choice)

@@ -25,6 +25,9 @@ _SECTION = re.compile(
     rf"(?:{_TEMPOS})(?= section))(?: section| passage)?(?!\w)",
     re.I,
 )
+_NTHS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+_ROMANS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+_NTH_VARIATION = re.compile(rf"\b(?:the )?({'|'.join(_NTHS)}) variation\b", re.I)
 _NAMED_SIDE = re.compile(r"\bthe (trio|m[ei]nuett?o?|scherzo(?=.*trio))\b", re.I)
 _OPENING = re.compile(
     r"\bthe (?:\w+ )?intro(?:duction)?\b|\bthe opening(?: (?:theme|tune|idea|figure|melody|material|bars))?(?=\W*$)|"
@@ -91,13 +94,14 @@ def with_bars_named(question: Question, context: Context) -> Question:
         and sung_words(context.sheet().score)
     ):
         text = f"In the voice, {text}"
+    text = _NTH_VARIATION.sub(lambda found: f"variation {_NTHS.index(found[1].lower()) + 1}", text)
     text = re.sub(r"(?i)^the (trio|coda|m[ei]nuet)(?= has| is| starts| ends)", r"In the \1, it", text)
     if (found := _SECTION.search(text)) and not (found[1] in ("does", "is") and _ABOUT_THE_SECTION.search(text)):
         name = found[3].strip('"') + {"first": " I", "second": " II"}.get((found[2] or "").lower(), "")
         if span := _section(context.sheet().score, name):
             span = (max(0, span[0] - 1), span[0]) if found[1] == "at" and question.has("change") else span
             text = text.replace(found[0], f"{found[1]} bars {span[0]}-{span[1]}")
-        elif re.match(r"trio|coda|minore|maggiore|var\w*\.? ?[2-9]|\w+ (?:II|2)", name, re.I):
+        elif re.match(r"trio|coda|minore|maggiore|var\w*\.? ?(?:\d|[IVX]+$)|\w+ (?:II|2)", name, re.I):
             raise CannotAnswer(f"I do not find “{name}” printed in the score. Give me its bars.")
     if question.says("or|than|same|halves"):
         text = _NAMED_SIDE.sub(lambda found: _bars_or_words(context.sheet().score, found), text)
@@ -197,7 +201,9 @@ def _unprinted(score: Score, name: str) -> str:
 
 def _section(score: Score, name: str) -> tuple[int, int] | None:
     """From the bar that a heading stands over to the next heading, or to the end."""
-    wanted = re.compile(r"\b" + re.sub(r"(?i)^var\w*\\?\.?\\? ?", r"var\\w*\\.? ?", re.escape(name)) + r"\b", re.I)
+    pattern = re.sub(r"(?i)^var\w*\\?\.?\\? ?", r"var\\w*\\.? ?", re.escape(name))
+    pattern = re.sub(r"(?<=\?)[1-9]$", lambda n: f"(?:{n[0]}|{_ROMANS[int(n[0]) - 1]})", pattern)
+    wanted = re.compile(rf"\b{pattern}\b", re.I)
     words = [
         (i, m.text) for i, bar in enumerate(score.bars) for m in bar.marks if m.kind in ("words", "tempo", "rehearsal")
     ]

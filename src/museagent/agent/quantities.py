@@ -9,6 +9,7 @@ from museagent.agent.language.spelling import digits, tidy
 _NUMBER = r"\d+(?:\.\d+)?"
 _HALF = r" and a half"
 _MINUTES = rf"(?:({_NUMBER})|(half )?an?)({_HALF})? ?min\w*({_HALF})?(?: and)?(?: ({_NUMBER}))?|(\d+):(\d\d)"
+_A_RATE = r"(\d(?: (?!(?:and|or|to|than)\b)[a-z-]+){0,3}) (?:a|per|to the) min\w*"  # "90 a minute" is no length of time
 _BELOW = r"under|below|less than|fewer than|slower than|shorter than|at most|up to|or (?:less|fewer)|<"
 _ABOVE = r"over|above|more than|faster than|longer than|at least|or more|>|\+"
 _NEAR = 1.2  # the ratio within which a measurement is the same
@@ -31,6 +32,7 @@ def is_near(value: float, claim: float) -> bool:
 def span_of(option: str) -> tuple[float, float] | None:
     """Its least and greatest; minutes are given in seconds."""
     text = digits(tidy(option)).lower()
+    text = re.sub(_A_RATE, r"\1", text)
     text = re.sub(rf"({_NUMBER})(?= ?(?:-|to|and) ?{_NUMBER} ?min)", r"\1 min,", text)
     numbers = [
         float(number)

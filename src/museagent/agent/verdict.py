@@ -125,6 +125,8 @@ def _option_likeness(answer: Answer, option: str) -> float:
     if _is_nothing(answer.value) and _NOTHING.match(option) and not NONE_OF_THESE.match(option):
         return 0.95
     terms = terms_of(option)
+    if [term.kind for term in terms_of(answer.value)] == ["interval"]:  # "fourths" is no count of semitones
+        terms = [Term("interval", Interval(term.value)) if term.kind == "ordinal" else term for term in terms]
     if isinstance(answer.value, int) and not (answer.also or re.search(r"\d", digits(option))) and len(terms) > 2:
         return 0.0  # "on the downbeat" does not state a count of 1
     scores = [likeness(answer.value, terms, option)]

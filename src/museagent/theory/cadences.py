@@ -96,6 +96,8 @@ def closing_progressions(score: Score, harmonies: Sequence[Harmony], melody: Seq
                 repose = max(
                     repose, _repose(score, before, melody, range(0), final=False)
                 )  # it arrives on the six-four
+                ends_bar = last.end >= Moment(after.start.bar_index, score.bars[after.start.bar_index].length)
+                repose += 0.5 if ends_bar else -1.0  # else the dominant goes on to another chord in the same bar
             weakened = bool(after.chord.inversion) + ("half" in kind and len(after.chord.tones) > 3)
             prepared = before.cadential or (index > 1 and harmonies[index - 2].cadential)
             found.append(Cadence(kind, before, after, max(repose + prepared - 1.5 * weakened, 0)))

@@ -38,9 +38,9 @@ class Difficulty:
         return LEVELS[(self.grade - 1) // 2]
 
 
-def estimate_difficulty(score: Score, *, passages: int = 3) -> Difficulty:
-    """Judge the keyboard part, or else every staff, by speed, leaps, stretches, chords, accidentals and rhythm."""
-    staves = tuple(hand_staves(score).values()) or score.staves
+def estimate_difficulty(score: Score, *, passages: int = 3, staves: tuple[int, ...] = ()) -> Difficulty:
+    """Judge these staves, else the keyboard part, else all, by speed, leaps, stretches, chords and rhythm."""
+    staves = staves or tuple(hand_staves(score).values()) or score.staves
     costs: list[dict[str, float]] = []
     pace = None
     for bar in score.bars:

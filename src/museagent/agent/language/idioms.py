@@ -7,15 +7,15 @@ from pathlib import Path
 from museagent.agent.language.bare_bars import with_bare_bars_named
 
 
-def plainly(text: str) -> str:
-    text = with_bare_bars_named(text)
-    for pattern, plain in _idioms():
+def plainly(text: str, *, has_music: bool = True) -> str:
+    text = with_bare_bars_named(text) if has_music else text
+    for pattern, plain in _idioms("idioms.txt" if has_music else "theory_idioms.txt"):
         text = pattern.sub(plain, text)
     return " ".join(text.split())
 
 
 @cache
-def _idioms() -> list[tuple[re.Pattern[str], str]]:
-    lines = Path(__file__).with_name("idioms.txt").read_text(encoding="utf-8").splitlines()
+def _idioms(name: str) -> list[tuple[re.Pattern[str], str]]:
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
     pairs = (line.partition(" =>") for line in lines if line and not line.startswith("#"))
     return [(re.compile(pattern, re.I), plain.strip()) for pattern, _, plain in pairs]

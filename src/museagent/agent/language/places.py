@@ -88,7 +88,7 @@ PLACES: tuple[Rule, ...] = (
         r"(?![/ ]?\d|\s*(?:and|to|-) ?\d)",
         lambda m: Term("beat", float(m[1])),
     ),
-    rule(rf"(?P<between>\bbetween )?(?<![\w/.-])(?<!per )(?<!\ba )(?<!each ){_BAR} ?(?P<list>{_LIST})", _numbered),
+    rule(rf"(?P<between>\bbetween )?(?<![\w/.-])(?<!per )(?<!\ba )(?<!\beach ){_BAR} ?(?P<list>{_LIST})", _numbered),
     rule(r"(?P<between>)(?:(?<=\bin )|(?<=\bof )|(?<=\bat ))m ?(?P<list>\d{1,6}(?:-\d{1,6})?)\b", _numbered),
     rule(rf"\b{_FIRST} (\d{{1,4}}) {_FULL}(?:bars|measures)\b", lambda m: _bars(BarRange(1, int(m[1]), True))),
     rule(rf"\b{_LAST} (\d{{1,4}}) {_FULL}(?:bars|measures)\b", lambda m: _bars(BarRange(-int(m[1]), -1, True))),

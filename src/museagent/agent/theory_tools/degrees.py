@@ -141,7 +141,8 @@ def transposed(passage: Passage, question: Wording, position: Position = None) -
         interval = home.tonic.up_to(goal.tone) if goal else given_interval(givens)
     except Unfit:
         raise WrongTool("Say by what interval, or into which key.") from None
-    if goes_down(givens):
+    nearer_below = goal and interval.semitones > 6 and not givens.says(r"up\w*|higher|above|rais\w+")
+    if goes_down(givens) or nearer_below:
         interval = -interval.inverted if goal else -interval
     key, line = Tonality(home.tonic + interval, home.mode), line_of(passage)
     key = key.enharmonic if abs(key.fifths) > MAX_SIGNATURE and key.enharmonic else key

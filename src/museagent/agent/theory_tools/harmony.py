@@ -27,6 +27,7 @@ from museagent.theory.scales import DEGREE_NAMES
 from museagent.theory.tones import Tone, spell
 
 MAX_CHORDS_LISTED = 32
+_MAX_AROUND_A_MAIN_CHORD = 3  # a bar of more chords is a progression
 _IN_A_KEY = re.compile(
     r"\b(?:[Ii]n (?:the key of )?|key (?:as|is|to be) )([A-G](?:[#♯b♭]|[- ]sharp|[- ]flat)? (?:major|"
     r"minor))\b(?! chord| triad)"
@@ -268,7 +269,8 @@ def _chords(
     )
     if one_bar:  # the chord that most of its notes belong to stands for the bar
         alone_answer = _one_chord(passage, main, certain=False)
-        text = f"The main chord in {passage.label} seems to be {_described(main)}. {text}"
+        if len(harmonies) <= _MAX_AROUND_A_MAIN_CHORD:
+            text = f"The main chord in {passage.label} seems to be {_described(main)}. {text}"
         also = (also[0], alone_answer.value, main.numeral, *also[1:], *alone_answer.also)
     return Answer(
         text, tuple(harmony.numeral for harmony in harmonies), passage.evidence(), also + functions, estimate=True

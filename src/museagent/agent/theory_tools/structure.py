@@ -13,6 +13,7 @@ from museagent.agent.question import Question
 from museagent.agent.theory_tools.shared import analysed, bars_at, number_at, span_label
 from museagent.agent.tool import Slot, tool
 from museagent.agent.tools.slots import Position, pick
+from museagent.theory.difficulty import estimate_difficulty
 from museagent.theory.summary import summarize
 
 _SECTIONS = {
@@ -115,11 +116,17 @@ def summary(passage: Passage) -> Answer:
     "What are the technical challenges?",
     "Where are the tricky spots?",
     "Which is the hardest bar?",
-    about=r"difficult\w*|hard(?:est)?|tricky|easy|(?:what|which) grade|beginners?",
+    about=r"difficult\w*|hard(?:est)?|tricky|easy|(?:what|which) grade|grade \d+|beginners?|suitable|manageable",
 )
-def difficulty(passage: Passage, position: Position = None) -> Answer:
+def difficulty(
+    passage: Passage,
+    position: Position = None,
+    of_an_exam: Annotated[
+        bool, Slot("", lambda q: q.is_polar and q.says("grade") and bool(q.values("number")))
+    ] = False,
+) -> Answer:
     """A rough level of difficulty, and the hardest passages with the reasons."""
-    found = analysed(passage).difficulty
+    found = estimate_difficulty(passage.score, staves=() if passage.all_staves else tuple(passage.staves))
     hard = [
         each
         for each in found.hard_passages
@@ -127,7 +134,8 @@ def difficulty(passage: Passage, position: Position = None) -> Answer:
     ]
     hard = [pick(hard, position, "hard passage", passage.label)] if position and hard else hard
     places = listed(f"{span_label(passage, each.first, each.last)} ({listed(each.reasons)})" for each in hard)
-    text = f"I would put it at about {found.grade} out of 10: {found.level}. "
+    judged = "it" if passage.all_staves else "that part alone"
+    text = f"I would put {judged} at about {found.grade} out of 10: {found.level}. "
     text += (
         f"The hardest places seem to be {places}."
         if hard
@@ -135,6 +143,8 @@ def difficulty(passage: Passage, position: Position = None) -> Answer:
     )
     cited = passage.evidence([index for each in hard for index in range(each.first, each.last + 1)] or None)
     numbers = frozenset(number_at(passage, index) for each in hard for index in range(each.first, each.last + 1))
+    if of_an_exam:
+        return Answer(f"{text} That scale is my own, not an exam board's.", None, cited, estimate=True)
     return Answer(text, found.level, cited, also=(numbers,), estimate=True)
 
 

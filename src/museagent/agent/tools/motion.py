@@ -59,10 +59,15 @@ def interval_in_score(
             ),
         ),
     ] = False,
+    melodic: Annotated[
+        bool, Slot("", lambda q: q.says(r"melod\w+|mov\w+|leap\w*|jump\w*|step\w*|ris\w+|fall\w*"))
+    ] = False,
 ) -> Answer:
     """The interval between two notes of a line (its top notes), or across notes that sound together."""
     line = by_staff(passage)[0]
     doubled = not positions and not passage.all_bars and all(len(pitches_of(group)) == 2 for group in strikes(line))
+    if positions in ([1], [-1]) and len(passage.staves) == 1 and not melodic and (struck := strikes(line)):
+        doubled = len(pitches_of(struck[-(positions == [-1])])) == 2
     if harmonic or doubled or passage.scope.beat is not None or len(strikes(line)) == 1:
         stacks = [group for group in strikes(passage) if len(pitches_of(group)) > 1]
         if not stacks:

@@ -178,7 +178,8 @@ def _side(question: Question) -> str | None:
 def _hands(question: Question) -> str | None:
     """The hand that is named first, where it is held against the other. The tune counts as the right hand's."""
     found = re.search(r"(?i)\b(?:(left|lh|bass|accompaniment)|right|rh|melody|tune)\b", question.text)
-    if found and (len(set(question.values("hand"))) == 2 or question.says(rf"{_STANDS_OUT}|drowned|covered|too|than")):
+    against = rf"{_STANDS_OUT}|drowned|covered|too|than|or (?:the |my )?(?:left|right|bass|accompaniment|melody|tune)"
+    if found and (len(set(question.values("hand"))) == 2 or question.says(against)):
         return None if len(question.values("bars")) == 2 else "left" if found[1] else "right"
     return "either" if question.says(r"which hand|balance\w*|hands") else None
 
@@ -240,5 +241,6 @@ def played_loudness(
         return Answer(text, word.startswith(side or "about"), evidence)
     way = "the same" if word.startswith("about") else word.split()[0]
     winner = first if sign * (one - other) > 0 else second
+    text += f" So {winner} is the {side}." * bool(side and winner != first and way != "the same")
     hand = frozenset([winner.split()[1]]) if hands else None
     return Answer(text, winner if side else way, evidence, (way,) if side else (winner,), sides=hand)

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Annotated
 
-from museagent.agent.answer import Answer, WrongTool
+from museagent.agent.answer import Answer, CannotAnswer, WrongTool
 from museagent.agent.phrasing import bars_label, counted, listed, ordinal, sentence
 from museagent.agent.recording import Recording
 from museagent.agent.scope import Scope
@@ -140,7 +140,8 @@ def mistakes(
         found = doubted  # the question takes one for granted
     if again and any(bar.attempt > 1 for bar in attempts):
         found = [finding for finding in found if finding.attempt > 1]
-    if kind == "any" and any(finding.kind in NOTE_ERRORS for finding in found) and wanted:
+        position = None if position == 2 else position  # that was "the second time"
+    if kind == "any" and any(finding.kind in NOTE_ERRORS for finding in found) and wanted not in (None, "kind"):
         found, noun = [finding for finding in found if finding.kind in NOTE_ERRORS], KINDS["notes"][2]
     if note:
         found = _about_note(found, note)
@@ -155,6 +156,9 @@ def mistakes(
         text = f"The {ordinal(position)} {noun} is in {_told(found, with_bars=True)}."
     others = [f for f in recording.findings(*NOTE_ERRORS) if f.counts and f.kind not in kinds]
     text += f" Otherwise: {_told(others, with_bars=False)}." * bool(others and not several and kinds[0] in NOTE_ERRORS)
+    if kind == "any" and wanted in (None, "kind") and not (note or position or recording.scope.beat):
+        stops = [finding for finding in recording.findings("hesitation", "restart") if finding.counts]
+        text += f" The playing stops or hesitates in {bars_label(f.bar for f in stops)}." if stops else ""
     if doubted:
         which = "this" if guessing else f"{len(doubted)} more in {bars_label(f.bar for f in doubted)}"
         text += f" I am unsure of {which} ({doubted[0].unsure})."
@@ -284,12 +288,14 @@ def take_summary(
     ] = False,
 ) -> Answer:
     """How the recording went, and the bars most worth practising."""
+    if recording.scope.hand:
+        return _one_hand(recording, share=share)
     attempts = recording.attempts()
     numbers = {bar.bar for bar in attempts}
     advice = [item for item in recording.grading.practise if item.bar in numbers][:3]
     matched = sum(bar.matched for bar in attempts)
     written = matched + sum(bar.missing + bar.wrong for bar in attempts)
-    percent = round(100 * matched / (written or 1))
+    percent = _percent(matched, written)
     text = f"In {recording.label}, {matched} of {written} notes are right ({percent}%)."
     if share:
         return Answer(text, percent, recording.evidence(bar.bar_index for bar in attempts[:8]), nearest=True)
@@ -305,6 +311,28 @@ def take_summary(
     return Answer(
         text, tuple(item.bar for item in advice[:1]), evidence, (percent, frozenset(item.bar for item in advice))
     )
+
+
+def _one_hand(recording: Recording, *, share: bool) -> Answer:
+    indices, hand = set(recording.passage.bar_indices), recording.scope.hand
+    matched = sum(n.status == "matched" and n.hand == hand and n.bar_index in indices for n in recording.grading.notes)
+    found = [finding for finding in recording.findings(*KINDS["any"][1]) if finding.counts and finding.hand == hand]
+    if not (written := matched + sum(finding.kind in ("missing", "wrong") for finding in found)):
+        raise CannotAnswer(f"I do not hear {recording.label} in the recording.")
+    percent = _percent(matched, written)
+    text = f"In {recording.label}, {matched} of {written} notes are right ({percent}%)."
+    evidence = recording.evidence([f.bar_index for f in found] or [bar.bar_index for bar in recording.attempts()[:8]])
+    if share:
+        return Answer(text, percent, evidence, nearest=True)
+    worst = [bar for bar, _ in Counter(finding.bar for finding in found).most_common(3)]
+    text += f" I hear {counted(len(found), 'mistake')}"
+    text += f": {_told(found, with_bars=True)}. Practise {bars_label(worst)}." if found else "."
+    return Answer(text, tuple(worst[:1]), evidence, (percent, frozenset(worst)))
+
+
+def _percent(matched: int, written: int) -> int:
+    """100 is kept for all of them."""
+    return min(round(100 * matched / (written or 1)), 100 - (matched < written))
 
 
 def _told(findings: list[Finding], *, with_bars: bool) -> str:
