@@ -101,3 +101,8 @@ def test_options_may_name_the_takes(study, take, clean_take, tmp_path):
     files = [shutil.copy(take, tmp_path / "study_p07.mid"), shutil.copy(clean_take, tmp_path / "study_p11.mid")]
     assert ask("Which take has fewer mistakes?", [study, *files], choices=["p11", "p07"]).choice == "A"
     assert ask("Is p07 more accurate than p11?", [study, *files]).verdict is False
+
+
+def test_a_midi_file_named_score_is_the_score_in_either_order(take, clean_take, tmp_path):
+    files = [shutil.copy(clean_take, tmp_path / "Score_1.mid"), shutil.copy(take, tmp_path / "pupil.mid")]
+    assert [ask("How many notes did he miss?", each).value for each in (files, files[::-1])] == [1, 1]

@@ -1,5 +1,6 @@
 """The files that a question may use. Tools reach nothing else but the library."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -63,6 +64,12 @@ class Context:
         return [file for file, kind in self._kinds.items() if kind in ("audio", "midi")]
 
     @property
+    def midi_score(self) -> Path | None:
+        """The one MIDI file that has "score" in its name, if just one has."""
+        named = [f for f, kind in self._kinds.items() if kind == "midi" and re.search(r"(?i)(?<![a-z])score", f.stem)]
+        return named[0] if len(named) == 1 else None
+
+    @property
     def has_music(self) -> bool:
         return bool(self.files or self.abc)
 
@@ -77,7 +84,8 @@ class Context:
         return self._sheets[group]
 
     def _group(self, name: str | None) -> tuple[Path, ...]:
-        groups = self.written or [(file,) for file in sorted(self.recordings, key=lambda f: self._kinds[f] != "midi")]
+        played = sorted(self.recordings, key=lambda file: (file != self.midi_score, self._kinds[file] != "midi"))
+        groups = self.written or [(file,) for file in played]
         if not groups:
             raise CannotAnswer("That is a question about a score: attach one, as a PDF, a picture or a score file.")
         if name is None:

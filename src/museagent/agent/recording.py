@@ -38,7 +38,8 @@ class Recording:
             return files[self.scope.take - 1 :] + files[: self.scope.take - 1]
         if len(files) > 1 and not self.context.written and loading.kind_of(self.context.sheet().paths[0]) == "midi":
             scores = [file for file in files if loading.kind_of(file) == "midi"]
-            return [file for file in files if file != scores[-1]]
+            score = self.context.midi_score or scores[-1]
+            return [file for file in files if file != score]
         return files
 
     @cached_property
