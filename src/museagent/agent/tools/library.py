@@ -10,14 +10,14 @@ from museagent.agent.context import Context
 from museagent.agent.passage import Passage
 from museagent.agent.phrasing import counted, listed
 from museagent.agent.question import Question
-from museagent.agent.tool import Slot, tool
+from museagent.agent.tool import CERTAIN, Slot, tool
 from museagent.errors import MuseAgentError
 from museagent.library.query import EXAMPLES, QueryError
 from museagent.library.records import Hit
 
 _SHOWN = 5
 _MOST = 100
-_CERTAIN = 1.01  # above the theory tools, which would explain the 3/4 of "find me something in 3/4"
+_LIKELY = 1.01  # above the theory tools, which would explain the 3/4 of "find me something in 3/4"
 
 _LIBRARY = r"(?:my|the|our) (?:\w+ )?(?:library|collection|catalog(?:ue)?|shelf|shelves)|my (?:scores|pieces|scans)"
 _WORKS = r"something|anything|pieces?|songs?|scores?|works?|tunes?|music|waltz(?:es)?|sonatas?|minuets?|lieder"
@@ -86,7 +86,7 @@ def _asks_to_identify(question: Question, has_music: bool) -> float:
         r"|find (?:me )?the (?:score|sheet music|rest) (?:of|for)"
     )
     owned = question.says(rf"{_LIBRARY}|{_OWN}") and question.says("this|that|it") and not _wants_alike(question)
-    return _CERTAIN + 0.01 if has_music and (naming or owned) and not question.values("subject") else 0.0
+    return _LIKELY + 0.01 if has_music and (naming or owned) and not question.values("subject") else 0.0
 
 
 def _wants_alike(question: Question) -> bool:
@@ -96,20 +96,20 @@ def _wants_alike(question: Question) -> bool:
 def _asks_for_alike(question: Question, has_music: bool) -> float:
     elsewhere = question.says(rf"{_LIBRARY}|other (?:{_WORKS})|(?:{_SEEK}) (?:me )?(?:\w+ )?(?:{_WORKS}|passages)")
     within = question.says(r"(?:in|of|within) (?:this|the) (?:piece|score|song)")
-    return _CERTAIN + 0.02 if has_music and elsewhere and not within and _wants_alike(question) else 0.0
+    return _LIKELY + 0.02 if has_music and elsewhere and not within and _wants_alike(question) else 0.0
 
 
 def _asks_to_search(question: Question, has_music: bool) -> float:
     if question.choices or question.abc or (has_music and question.values("subject")):
         return 0.0
     if question.says(rf"(?:{_LIBRARY})(?! (?:record|entry|card|open|close|shut))|{_OWN} (?:any|an?|some)\w*"):
-        return _CERTAIN
+        return _LIKELY if has_music else CERTAIN
     other = r"(?<! this)(?<! the)" if has_music else r"(?<! this)"
     asked = question.says(rf"(?:{_SEEK})(?: me)?(?: an?| some| any| all)?(?: \w+){{0,2}}{other} (?:{_WORKS})")
     which = question.says(r"(?:which|what) (?:pieces|songs|scores|works) (?!did|was|were|mean|will)\w+")
     which = which or question.says(r"(?:which|what) (?:piece|song|tune) (?:goes|starts|begins|opens|has the notes)")
     if asked or which:
-        return _CERTAIN if not has_music or not question.points_at_music else 0.0
+        return _LIKELY if not has_music or not question.points_at_music else 0.0
     return 0.58 if not has_music and question.says(r"^(?:please )?(?:find|search|look for)") else 0.0
 
 
