@@ -98,6 +98,7 @@ def test_the_agent_searches_and_identifies(library, tmp_path):
     for question, files, name in [
         ("Find me something in 3/4 by Schubert", [], "lindenbaum.abc"),
         ("Which pieces have the notes E5 D#5 E5 D#5 E5 B4?", [], "elise.abc"),
+        ("which piece goes E D# E D# E B?", [], "elise.abc"),
         ("Do I have anything in G major?", [], "twinkle.abc"),
         ("Find the song with the words how I wonder", [], "twinkle.abc"),
         ("Is Für Elise in my library?", [], "elise.abc"),

@@ -107,8 +107,10 @@ def _asks_to_search(question: Question, has_music: bool) -> float:
     other = r"(?<! this)(?<! the)" if has_music else r"(?<! this)"
     asked = question.says(rf"(?:{_SEEK})(?: me)?(?: an?| some| any| all)?(?: \w+){{0,2}}{other} (?:{_WORKS})")
     which = question.says(r"(?:which|what) (?:pieces|songs|scores|works) (?!did|was|were|mean|will)\w+")
-    which = which or question.says(r"(?:which|what) (?:piece|song|tune) (?:goes|starts|begins|opens|has the notes)")
-    if asked or which:
+    by_tune = question.says(r"(?:which|what) (?:piece|song|tune) (?:goes|starts|begins|opens|has the notes)")
+    if by_tune and not has_music:
+        return CERTAIN
+    if asked or which or by_tune:
         return _LIKELY if not has_music or not question.points_at_music else 0.0
     return 0.58 if not has_music and question.says(r"^(?:please )?(?:find|search|look for)") else 0.0
 
