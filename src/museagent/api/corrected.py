@@ -46,8 +46,7 @@ def with_corrections(score: Score, files: Sequence[Path]) -> Score:
 def with_catalogue(score: Score, files: Sequence[Path]) -> Score:
     """With the title and composer that the user gave it in the library, where the files hold one piece."""
     with database_reading() as database:
-        item = library_store.item_with(database, content_key(files))
-        pieces = library_store.pieces(database, item["id"]).fetchall() if item else []
+        pieces = library_store.pieces_with(database, content_key(files))
     edits = json.loads(pieces[0]["edits"]) if len(pieces) == 1 else {}
     return replace(score, title=edits.get("title", score.title), composer=edits.get("composer", score.composer))
 

@@ -73,9 +73,8 @@ def _kept_reading(files: tuple[Path, ...], version: str) -> Score:
 
 def _reindex(files: Sequence[Path]) -> None:
     with database_reading() as database:
-        item = library_store.item_with(database, content_key(files))
-        pieces = [row["id"] for row in library_store.pieces(database, item["id"])] if item else []
+        pieces = library_store.pieces_with(database, content_key(files))
     if pieces:
         from museagent.api.library import refresh_library
 
-        refresh_library(pieces[:1], jobs=1)
+        refresh_library([pieces[0]["id"]], jobs=1)

@@ -71,6 +71,12 @@ def pieces(database: Database, item_id: int | None = None) -> sqlite3.Cursor:
     return database.execute(f"{_PIECES} {where} ORDER BY p.item, p.position", values)
 
 
+def pieces_with(database: Database, digest: str) -> list[sqlite3.Row]:
+    """The pieces of the item with this content; none if it is not in the library."""
+    found = item_with(database, digest)
+    return pieces(database, found["id"]).fetchall() if found else []
+
+
 def recordings_of(database: Database, piece_id: int) -> list[int]:
     return [row[0] for row in database.execute("SELECT id FROM library_pieces WHERE recording_of = ?", (piece_id,))]
 
