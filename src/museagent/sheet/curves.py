@@ -7,6 +7,7 @@ import numpy as np
 
 from museagent.sheet.detect import REGION_CELL, Detection
 from museagent.sheet.placing import Row
+from museagent.sheet.sampling import Patches
 from museagent.sheet.written import ACROSS_LINES, Event
 
 _SHORTEST = 0.7
@@ -35,9 +36,9 @@ class _Curve:
         return _Curve(xs, ys) if misfit.std() < 0.13 else None
 
 
-def attach_curves(rows: list[Row], detection: Detection, ink: np.ndarray) -> None:
+def attach_curves(rows: list[Row], detection: Detection, patches: Patches) -> None:
     """Ties are among them, and are told from slurs once the notes are known."""
-    for number, curve in enumerate(_curves(detection.regions["curve"], ink), 1):
+    for number, curve in enumerate(_curves(detection.regions["curve"], patches), 1):
         near = [row for row in rows if abs(curve.ys[[0, -1]] - row.staff.y(curve.xs[0])).min() < 14]
         first, last = (_anchor(near, curve, end) for end in (0, -1))
         if first and last and first[1].x < last[1].x and first[0].written is last[0].written:
@@ -49,8 +50,8 @@ def attach_curves(rows: list[Row], detection: Detection, ink: np.ndarray) -> Non
             last[1].curves_to.append(ACROSS_LINES)
 
 
-def _curves(mask: np.ndarray, ink: np.ndarray) -> list[_Curve]:
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats((_completed(mask, ink) > 0.3).view(np.uint8))
+def _curves(mask: np.ndarray, patches: Patches) -> list[_Curve]:
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats((_completed(mask, patches) > 0.3).view(np.uint8))
     curves: list[_Curve] = []
     for label in np.argsort(boxes[1:, 0]) + 1:
         left, top, width, height, _ = boxes[label]
@@ -66,11 +67,11 @@ def _curves(mask: np.ndarray, ink: np.ndarray) -> list[_Curve]:
     return [c for c in curves if (width := np.ptp(c.xs)) > _SHORTEST and (width < 3 or abs(c.bulge) > _FLATTEST)]
 
 
-def _completed(mask: np.ndarray, ink: np.ndarray) -> np.ndarray:
+def _completed(mask: np.ndarray, patches: Patches) -> np.ndarray:
     """The mask loses the level middle of a long slur. A stroke that is partly in it, and touches nothing, is whole."""
     mask = mask.copy()
-    scale = ink.shape[1] // mask.shape[1]
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats((ink > 40).view(np.uint8))
+    labels, boxes = patches
+    scale = labels.shape[1] // mask.shape[1]
     for label in np.flatnonzero((boxes[:, 2] > 25 * scale) & (boxes[:, 4] < 1.5 * scale * boxes[:, 2])):
         left, top, width, height, _ = boxes[label]
         ys, xs = np.nonzero(labels[top : top + height, left : left + width] == label)

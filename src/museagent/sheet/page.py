@@ -11,6 +11,7 @@ from museagent.sheet.measures import divide
 from museagent.sheet.parts import take_second_opinions
 from museagent.sheet.placing import Row
 from museagent.sheet.prepare import PreparedPage, UnreadablePageError, prepare
+from museagent.sheet.sampling import patches_of
 from museagent.sheet.staves import Staff, find_staves
 from museagent.sheet.stretches import attach_stretches
 from museagent.sheet.systems import find_systems
@@ -29,8 +30,9 @@ def read_page(grey: np.ndarray, *, page: int, file: int = 0) -> list[WrittenSyst
             prepared, detection, staves = turned, turned_detection, turned_staves
     rows = find_rows(prepared, staves, page=page, file=file)
     attach_markings(rows, detection)
-    attach_stretches(rows, detection, prepared.ink)
-    attach_curves(rows, detection, prepared.ink)
+    patches = patches_of(prepared.ink)
+    attach_stretches(rows, detection, prepared.ink, patches)
+    attach_curves(rows, detection, patches)
     attach_words(rows, detection, prepared)
     return list(dict.fromkeys(row.written for row in rows))
 

@@ -1,5 +1,8 @@
-"""Looks up ink and masks at places given in staff spaces."""
+"""Looks up ink and masks: at places given in staff spaces, or patch by patch."""
 
+from typing import NamedTuple
+
+import cv2
 import numpy as np
 from scipy.ndimage import map_coordinates
 
@@ -7,6 +10,17 @@ from museagent.sheet.detect import REGION_CELL
 from museagent.vocabulary import STAFF_SPACE_PX
 
 PIXEL = 1 / STAFF_SPACE_PX
+
+
+class Patches(NamedTuple):
+    """The page's connected patches of ink, faint hairlines included."""
+
+    labels: np.ndarray  # each pixel's patch
+    boxes: np.ndarray  # each patch's left, top, width, height and area, in pixels
+
+
+def patches_of(ink: np.ndarray) -> Patches:
+    return Patches(*cv2.connectedComponentsWithStats((ink > 40).view(np.uint8))[1:3])
 
 
 def sample(image: np.ndarray, xs: np.ndarray, ys: np.ndarray, cell: float = REGION_CELL) -> np.ndarray:

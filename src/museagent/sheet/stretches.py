@@ -1,20 +1,19 @@
 """Finds the lines that run along a staff: hairpins, trills, pedal, octave lines and endings."""
 
-import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from museagent.sheet.detect import Detection, Symbol
 from museagent.sheet.ocr import Box, mask_boxes
 from museagent.sheet.placing import Row, nearest_row
-from museagent.sheet.sampling import PIXEL, sample
+from museagent.sheet.sampling import PIXEL, Patches, sample
 from museagent.sheet.written import Stretch
 
 _HAIRPINS = ("crescendo", "diminuendo")
 _OCTAVES = {"8va": 1, "8vb": -1, "15ma": 2}
 
 
-def attach_stretches(rows: list[Row], detection: Detection, ink: np.ndarray) -> None:
+def attach_stretches(rows: list[Row], detection: Detection, ink: np.ndarray, patches: Patches) -> None:
     lines = [
         (kind, box) for kind in ("pedal", "trill") for box in mask_boxes(detection.regions[f"{kind}_line"], bridge=1.5)
     ]
@@ -23,7 +22,7 @@ def attach_stretches(rows: list[Row], detection: Detection, ink: np.ndarray) -> 
             row = nearest_row(rows, left, (top + bottom) / 2, lean={"pedal": -4, "trill": 2}.get(kind, -2.5))
             row.written.stretches.append(Stretch(kind, left, right, row.index))
     marks = [symbol for symbol in detection.symbols if symbol.confidence > 0.5]
-    _pedal_brackets(rows, ink)
+    _pedal_brackets(rows, patches)
     _octave_lines(rows, detection, marks, ink)
     _voltas(rows, detection, marks)
 
@@ -79,9 +78,9 @@ def _traced(sign: Symbol, ink: np.ndarray) -> Box:
     return xs[0], y, xs[0] + (ends.max() and ends.max() * PIXEL + 1), y
 
 
-def _pedal_brackets(rows: list[Row], ink: np.ndarray) -> None:
+def _pedal_brackets(rows: list[Row], patches: Patches) -> None:
     """A hairline under a keyboard's staves with its ends turned up, as notation programs draw the pedal."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((ink > 40).view(np.uint8))
+    labels, stats = patches
     for label in np.flatnonzero((stats[:, 2] > 3 / PIXEL) & (stats[:, 3] > 0.8 / PIXEL) & (stats[:, 3] < 2 / PIXEL)):
         x, y, width, height = stats[label, :4].tolist()
         shape = labels[y : y + height, x : x + width] == label
