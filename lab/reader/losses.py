@@ -30,9 +30,9 @@ _WEIGHTS |= {f"{name}_{way}": 3 for name in ("value", "dots") for way in ("up", 
 
 
 class Losses(torch.nn.Module):
-    def __init__(self, network: PageNetwork) -> None:
+    def __init__(self, network: PageNetwork, *, bfloat16: bool) -> None:
         super().__init__()
-        self.network = network
+        self.network, self.bfloat16 = network, bfloat16
         self.register_buffer("spread", torch.tensor([_SPREAD_PX[group] for group in GROUPS]))
         self.register_buffer("breadth", torch.tensor([1.5 if kind.startswith(_WIDE) else 1.0 for kind in KINDS]))
         self.register_buffer("is_mark", torch.tensor([group == "mark" for group in GROUPS])[:, None, None])
@@ -47,7 +47,7 @@ class Losses(torch.nn.Module):
         spread = (groups @ self.spread).clamp(min=1) * self.breadth[labels[..., 1:2].clamp(min=0)]
         target = self._heatmaps(points, groups, spread, ink.shape[2] // 2, ink.shape[3] // 2)
 
-        with torch.autocast(device.type, torch.bfloat16, enabled=ink.is_cuda, cache_enabled=False):
+        with torch.autocast(device.type, torch.bfloat16, enabled=self.bfloat16, cache_enabled=False):
             heat, masks, *features = self.network.finder(ink.contiguous(memory_format=torch.channels_last))
         heat = heat.float().contiguous()
         # Of a scan, neither the masks nor the marks that the labeller missed are known.
@@ -67,7 +67,7 @@ class Losses(torch.nn.Module):
         false_labels = torch.full_like(labels[:, :_FALSE_POINTS], UNKNOWN)
         false_labels[..., CLASSES.start] = 0
         points, labels = torch.cat([points, false_points], 1), torch.cat([labels, false_labels], 1)
-        with torch.autocast(device.type, torch.bfloat16, enabled=ink.is_cuda, cache_enabled=False):
+        with torch.autocast(device.type, torch.bfloat16, enabled=self.bfloat16, cache_enabled=False):
             groups = torch.cat([groups, false_groups], 1)
             classes, neighbours, relations = self.network.interpreter(*features, size, points, groups)
 

@@ -32,9 +32,10 @@ LINKS = slice(CLASSES.stop, CLASSES.stop + 7)
 
 _SCAN_SHARE = 0.2
 _OF_EVERY_HEAD = {name for name in ATTRIBUTES if not name.startswith("link") and not name.endswith(("_up", "_down"))}
-_FAMILY_WORTH = {"key": 0.25, "staff": 0.25, "clef": 2, "repeat": 3, "volta": 3}  # to a tile; any other symbol's is 1
+_FAMILY_WORTH = {"key": 0.25, "staff": 0.25, "clef": 2, "time": 1.5, "repeat": 3, "volta": 3}  # to a tile; else 1
 _WORTH = np.array([_FAMILY_WORTH.get(kind.split("_")[0], 1) for kind in KINDS])
 _INDEX = {name: {value: index for index, value in enumerate(values)} for name, values in ATTRIBUTES.items()}
+_RARE = {"value_up": (4, 2), "value_down": (2,), "accidental": (2, -2)}  # each adds to a symbol's worth
 
 
 def encode(symbol: Symbol) -> list[int]:
@@ -87,6 +88,8 @@ def cut(page: Labelled, count: int, rng: Random) -> Iterator[Labelled]:
     points, labels = page.points, page.labels
     height, width = page.regions.shape
     worths = _WORTH[labels[:, 1].clip(0)]
+    for name, values in _RARE.items():
+        worths += 1.5 * np.isin(labels[:, 2 + list(ATTRIBUTES).index(name)], [_INDEX[name][value] for value in values])
     worths[(labels[:, 0] == 0) & (labels[:, LINKS.start + 1 :] == 0).all(1)] = 0.2  # heads of a scan's untrusted bars
     worths[KDTree(points).query_pairs(7.5, output_type="ndarray")] = -2  # symbols printed over one another
 

@@ -81,7 +81,7 @@ def train(options: argparse.Namespace) -> None:
     network = PageNetwork()
     if not options.afresh:
         network.load_state_dict(torch.load(options.start) if options.start else shipped_weights())
-    losses = Losses(network).to(device, memory_format=torch.channels_last)
+    losses = Losses(network, bfloat16=on_gpu or options.bfloat16).to(device, memory_format=torch.channels_last)
     rate, fast_rate = (torch.tensor(1e-6, device=device) for _ in range(2))
     matrices = [p for p in network.parameters() if p.ndim > 1 and len(p) >= 32]
     others = [p for p in network.parameters() if p.ndim == 1 or len(p) < 32]
@@ -147,5 +147,6 @@ if __name__ == "__main__":
     parser.add_argument("--seconds", type=float, required=True)
     parser.add_argument("--rate", type=float, default=2e-3)
     parser.add_argument("--fading", type=float, default=0.7, help="the share of the run in which the rate falls to 0")
+    parser.add_argument("--bfloat16", action="store_true", help="quicker on a CPU that has it, far slower on others")
     parser.add_argument("--seed", type=int, default=1)
     train(parser.parse_args())

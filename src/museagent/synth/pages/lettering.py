@@ -96,7 +96,7 @@ class Lettering:
         if name not in self._shapes:
             cut = self._cut("noteheadHalf" if name == "noteheadWhole" and self._rng.random() < 0.25 else name)
             outline = self._oval() if name == "noteheadBlack" and self._rng.random() < 0.4 else cut.outline
-            if name == "noteheadHalf" and self._rng.random() < 0.3:
+            if name in ("noteheadHalf", "noteheadWhole") and self._rng.random() < (0.3 if "Half" in name else 0.15):
                 outline = self._ring()
             if cut.usual and not name.startswith(("wiggle", "brace")):
                 outline = self._fitted(name, outline)
@@ -119,7 +119,7 @@ class Lettering:
         return [np.stack([0.63 * np.cos(_TURN), height * np.sin(_TURN)], 1) @ turn + (0.59, 0)]
 
     def _ring(self) -> Outline:
-        """A half note's head as old punches had it: thin all round, and slanting."""
+        """A hollow head as old punches had it: thin all round, and slanting."""
         outer = self._oval()[0]
         centre = outer.mean(0)
         return [outer, (outer - centre) * (self._rng.uniform(0.7, 0.88), self._rng.uniform(0.55, 0.78)) + centre]

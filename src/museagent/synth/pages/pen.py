@@ -39,14 +39,16 @@ def _smoothing(count: int) -> np.ndarray:
 class Pen:
     def __init__(self, rng: Random) -> None:
         self._rng, self._noise = rng, np.random.default_rng(rng.getrandbits(32))
-        self._width, self._haste = rng.uniform(0.16, 0.3), rng.uniform(0.4, 1.3)
+        self._width, self._haste = rng.uniform(0.14, 0.3), rng.uniform(0.4, 1.3)
         self._beam = self._width if rng.random() < 0.75 else rng.uniform(0.3, 0.5)
         self._head = rng.choice((rng.uniform(0.14, 0.25), rng.uniform(0.2, 0.35), rng.uniform(0.3, 0.48)))
         self._slant, self._lean = rng.uniform(0.35, 1.0), rng.gauss(-0.04, 0.07)
-        self._lift = rng.choice((0, 0, 0.5, 1))  # of the pen, between a head and its stem
+        self._lift = rng.choice((0, 0, 0.5, 1, 1.3))  # of the pen, between a head and its stem
+        self._staff = rng.choice((rng.uniform(0.04, 0.08), rng.uniform(0.06, 0.13)))
         self._signs = {
-            name: [stroke * (rng.uniform(0.85, 1.15), rng.uniform(0.8, 1.15)) for stroke in rng.choice(manners)]
+            name: [(stroke + self._slip(0.05, len(stroke))) * stretch for stroke in rng.choice(manners)]
             for name, manners in _manners().items()
+            for stretch in [(rng.uniform(0.8, 1.25), rng.uniform(0.75, 1.15))]
         }
 
     def copy(self, shapes: list[Shape]) -> Iterator[Shape]:
@@ -57,7 +59,7 @@ class Pen:
                 case Glyph() if shape.name in self._signs:
                     yield from self._sign(shape)
                 case Stroke(role="staff"):
-                    yield replace(shape, width=0.7 * shape.width)
+                    yield replace(shape, width=self._staff)
                 case Stroke() if len(shape.points) == 2 and shape.width > 0.05:
                     yield self._line(np.array(shape.points), max(self._width, 0.8 * shape.width), shape.role)
                 case Fill() if (kind := kind_of_fill(shape)) != "dot":
@@ -78,8 +80,10 @@ class Pen:
             ends = ends + self._slip(_SLIPS.get(role, 0.1), 2) * (0.7, 1)
         if role == "stem":
             ends[0, 1] += np.sign(ends[1, 1] - ends[0, 1]) * self._lift * self._rng.random()
+            ends[:, 0] += self._slip(0.08, 1)[0, 0]
             ends[1, 0] += 0.5 * self._lean * (ends[1, 1] - ends[0, 1])
-        bowed = np.array([ends[0], ends.mean(0) + self._slip(0.06, 1)[0], ends[1]])
+        bow = 0.05 + 0.012 * min(np.hypot(*(ends[1] - ends[0])), 8)
+        bowed = np.array([ends[0], ends.mean(0) + self._slip(bow, 1)[0], ends[1]])
         return Stroke((_smoothing(3) @ bowed).tolist(), width)
 
     def _traced(self, points: np.ndarray, size: float) -> Iterator[Stroke]:

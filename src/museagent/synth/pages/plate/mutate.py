@@ -27,6 +27,8 @@ def mutate(sketch: Sketch, style: Style, rng: Random) -> None:
         _add_signs(measure, sketch, rng)
         for voice in voices_of(measure.events):
             _ornament(voice, measure, style, rng)
+        if rng.random() < style.held_notes:
+            _hold(measure, rng)
         thickened = rng.choice(measure.events).voice if measure.events and rng.random() < style.seconds else None
         for event in measure.events:
             if event.voice == thickened and event.heads and not event.grace_order:
@@ -34,13 +36,16 @@ def mutate(sketch: Sketch, style: Style, rng: Random) -> None:
             for head in event.heads:
                 head.position = max(-20, min(20, head.position + shifts[head.staff]))
                 if rng.random() < style.accidentals:
-                    head.accidental = rng.choices((1, -1, 0, 2, -2), (10, 10, 10, 2, 1.2))[0]
+                    head.accidental = rng.choices((1, -1, 0, 2, -2), (10, 10, 10, 2.5, 2.5))[0]
         for group in beams_of(measure.events):
             _turn_stems(group, style, rng)
             if rng.random() < style.false_values:
                 _rewrite_values(group, rng)
         for event in measure.events:
-            if not event.beam and event.value <= 1 and rng.random() < style.false_values / 2:
+            if not event.heads and event.value <= 0.5 and rng.random() < style.false_values / 3:
+                value = rng.choice((0.25, 0.125, 0.125, 1 / 16))
+                event.value, event.stretch = value, event.stretch * event.value / value
+            elif not event.beam and event.value <= 1 and rng.random() < style.false_values / 2:
                 _rewrite_values([event], rng)
             elif event.heads and event.value >= 1 and not event.grace_order and rng.random() < style.false_values / 3:
                 value = rng.choice((2, 2, 4))
@@ -48,6 +53,22 @@ def mutate(sketch: Sketch, style: Style, rng: Random) -> None:
             if not event.dots and not event.fills_bar and rng.random() < style.false_dots * min(2 * event.value, 1):
                 event.dots = 1 if rng.random() < 0.8 else 2
                 event.stretch /= 2 - 0.5**event.dots
+
+
+def _hold(measure: Measure, rng: Random) -> None:
+    """A long note or chord in a voice of its own, hard by another voice's."""
+    if not (others := [event for event in measure.events if event.heads and not event.grace_order]):
+        return
+    other, above = rng.choice(others[:1] * len(others) + others), rng.random() < 0.35
+    step = 1 if above else -1
+    position = other.heads[-1 if above else 0].position + step * rng.choice((0, 0, 1, 2, 2, 3, 4))
+    heads = []
+    for _ in range(rng.choice((1, 1, 2, 3))):
+        heads.append(Head(position, other.staff))
+        position += step * rng.choice((2, 2, 2, 3, 4, 7))
+    value = rng.choice((4, 4, 2))
+    stretch = (measure.length - other.onset) / value
+    measure.events.append(Event(other.onset, other.staff, 99, value, heads[::step], stretch=stretch, up=above))
 
 
 def _add_second(event: Event) -> None:

@@ -56,7 +56,9 @@ def draw_notes(system: System, measure: Measure, columns: list[Column], places: 
 
 def stem_x(system: System, event: Event) -> float:
     right = event.up or (system.style.stems_always_right and len(event.heads) == 1)
-    return event.x + (head_width(event, system.style) - system.style.stem / 2 if right else system.style.stem / 2)
+    width = head_width(event, system.style)
+    inset = system.style.stem / 2 + system.style.stem_inset * width * all(not head.dx for head in event.heads)
+    return event.x + (width - inset if right else inset)
 
 
 def head_ys(system: System, event: Event) -> list[float]:

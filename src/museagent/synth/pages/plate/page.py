@@ -110,6 +110,8 @@ def _draw_line(system: System, line: Line, room: float, parts: list[int], in_for
     if rng.random() < 0.06:  # signs that announce the next line
         x += 0.6 + signs.draw_key(system, in_force.clefs, rng.randint(-4, 4), 0, x + 0.6)
         x += signs.draw_meter(system, rng.choice(((), ("3", "4"), ("common",))), x)
+    elif style.by_hand and rng.random() < 0.5:  # the paper was ruled beforehand
+        x = max(x, system.drawing.width - 2)
     system.right = x
     signs.draw_staves(system, parts)
     measures = [measure for measure, _ in line]

@@ -58,7 +58,8 @@ def place(columns: list[Column], stretch: float, style: Style) -> tuple[list[flo
         places.append(x)
         edges |= {staff: x + reach for staff, reach in column.right.items()}
         x += max(column.room * stretch, 0.7)
-    return places, max(x, 5 * stretch if columns else 11 * stretch, *(edge + 0.4 for edge in edges.values()))
+    ends = (edge + style.end_padding for edge in edges.values())
+    return places, max(x + min(4 * style.end_padding, 0), 5 * stretch if columns else 11 * stretch, *ends)
 
 
 def _moment(event: Event) -> tuple[float, int]:
