@@ -18,7 +18,7 @@ from museagent.bench.musebench.pieces import countable_bars
 from museagent.bench.musebench.takes import SAMPLE_RATE, matched_take, recordings_in
 from museagent.bench.runner.blind import blind_system
 from museagent.bench.runner.dataset import LETTERS
-from museagent.bench.wordings import load, of_split
+from museagent.bench.wordings import wordings_of
 from museagent.formats import parse_score, read_score, write_performance, write_score
 from museagent.score import Performance, PlayedNote
 from museagent.score.lookup import struck_notes
@@ -40,10 +40,7 @@ SCORE = parse_score(PIECE, ".abc")
 
 
 def answers(facts, variant, **slots):
-    def fits(value, wanted):
-        return value == wanted or (isinstance(value, tuple) and wanted in value)
-
-    return {x.answer for x in facts if x.variant == variant and all(fits(x.slots[k], v) for k, v in slots.items())}
+    return {x.answer for x in facts if x.variant == variant and all(x.slots[k] == v for k, v in slots.items())}
 
 
 @pytest.fixture
@@ -88,15 +85,28 @@ def test_text_questions_are_balanced_seeded_and_split():
 
     dev, test = make("dev"), make("test")
     assert test == make("test")
-    assert not {q.source for q in dev} & {q.source for q in test}
+    computed = ({q.source for q in each if "text_computed" in q.groups} for each in (dev, test))
+    assert not set.intersection(*computed)
     assert all(len(set(q.choices)) == 4 and "{" not in q.question for q in dev + test)
     assert min(Counter(q.answer for q in test).values()) > len(test) / 5
 
 
-@pytest.mark.parametrize("name", ["text_wordings.toml", "image_wordings.toml"])
-def test_a_third_of_the_wordings_is_held_out(name):
-    for wordings in (each for each in load(text.__package__, name).values() if isinstance(each, list)):
-        assert 2 * len(of_split(wordings, "test")) == len(of_split(wordings, "dev")) > 0
+def lists_of(table):
+    for key, value in table.items():
+        yield from (
+            (((key, *path), each) for path, each in lists_of(value)) if isinstance(value, dict) else [((key,), value)]
+        )
+
+
+@pytest.mark.parametrize(
+    "file", ["musebench/text_wordings", "musebench/image_wordings", "musebench/audio_wordings", "musixqa/wordings"]
+)
+def test_the_splits_word_the_same_questions(file):
+    package, name = f"museagent.bench.{file}".split("/")
+    dev, test, both = (dict(lists_of(wordings_of(package, f"{name}.toml", split))) for split in ("dev", "test", "all"))
+    assert dev.keys() == test.keys()
+    for key, wordings in both.items():
+        assert test[key] and sorted(wordings) == sorted({*dev[key], *test[key]})
 
 
 def test_a_common_answer_is_no_better_guess_than_a_rare_one():
@@ -104,23 +114,23 @@ def test_a_common_answer_is_no_better_guess_than_a_rare_one():
     facts = [
         Fact("meter", rng.choices(meters, [8, 4, 1, 1, 1])[0], meters, {"n": n}, True, str(n)) for n in range(1500)
     ]
-    questions = questions_from("image", "meter", facts, {"meter": ["Piece {n}?"]}, rng, count=200, split="all")
+    questions = questions_from("image", "meter", facts, {"meter": ["Piece {n}?"]}, rng, count=200)
     guess = blind_system(questions)
     assert sum(guess(question).choice == question.answer for question in questions) < 0.33 * len(questions)
 
 
 def test_the_blind_system_finds_what_options_give_away():
     facts = [Fact("v", f"the longest option {n}", ["a", "b", "c"], source=str(n)) for n in range(30)]
-    questions = questions_from("image", "t", facts, {"v": ["Which?"]}, random.Random(0), count=30, split="all")
+    questions = questions_from("image", "t", facts, {"v": ["Which?"]}, random.Random(0), count=30)
     guess = blind_system(questions)
     assert all(guess(question).choice == question.answer for question in questions)
 
 
 def test_facts_of_a_page():
     facts = [fact for find in image_facts.TASKS.values() for fact in find(SCORE, random.Random(0))]
-    assert answers(facts, "first_bar_with", staff="the right hand", note="F♯5") == {"Measure 5"}
-    assert answers(facts, "commonest_pitch", staff="the right hand", first=1, last=4) == {"C"}
-    assert answers(facts, "range_overall", staff="the right hand") == {"G4 to B5"}
+    assert answers(facts, "first_bar_with", staff="upper", note="F♯5") == {"Measure 5"}
+    assert answers(facts, "commonest_pitch", staff="upper", first=1, last=4) == {"C"}
+    assert answers(facts, "range_overall", staff="upper") == {"G4 to B5"}
     assert answers(facts, "hands_with_chords", bar=10) == {"the right hand only"}
     assert answers(facts, "staves_in_bass") == {"the lower staff only"}
     assert answers(facts, "ornament_in_bar", bar=3) == {"trill"}

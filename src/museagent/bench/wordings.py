@@ -1,14 +1,12 @@
-"""The wordings of generated questions, and the third of them and of the pieces that development never sees."""
+"""The wordings of generated questions, and which of them and of the pieces development never sees."""
 
 import tomllib
 import zlib
-from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
 from importlib.resources import files
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 Split = Literal["all", "dev", "test"]
-Item = TypeVar("Item")
 
 
 @cache
@@ -16,9 +14,21 @@ def load(package: str, name: str) -> dict[str, Any]:
     return tomllib.loads(files(package).joinpath(name).read_text(encoding="utf-8"))
 
 
-def of_split(items: Sequence[Item], split: Split) -> list[Item]:
-    """Every third item is held out for the test."""
-    return [item for at, item in enumerate(items) if split == "all" or (at % 3 == 2) == (split == "test")]
+def tables_of(package: str, name: str, split: Split) -> list[dict[str, Any]]:
+    """The file that development uses, its namesake in `held_out/` for the test, or both."""
+    folders = {"dev": ("",), "test": ("held_out/",), "all": ("", "held_out/")}
+    return [load(package, folder + name) for folder in folders[split]]
+
+
+def wordings_of(package: str, name: str, split: Split) -> dict[str, Any]:
+    """The lists of those files, joined."""
+    return reduce(_joined, tables_of(package, name, split))
+
+
+def _joined(one: Any, other: Any) -> Any:
+    if isinstance(one, list):
+        return one + [item for item in other if item not in one]
+    return other | one | {key: _joined(one[key], other[key]) for key in one if key in other}
 
 
 def piece_in_split(name: str, split: Split) -> bool:

@@ -11,7 +11,7 @@ from museagent.bench.musebench.clips import Clip, ClipBar, make_clip, stretches
 from museagent.bench.musebench.facts import grouped, interleaved
 from museagent.bench.musebench.takes import SAMPLE_RATE, Recording, Take, matched_take
 from museagent.bench.runner.dataset import LETTERS, Question, question_id
-from museagent.bench.wordings import Split, load, of_split
+from museagent.bench.wordings import Split, wordings_of
 
 TASKS = ("key_accuracy", "completeness", "tempo_stability", "speed")
 MAX_USES = 3  # of one stretch of a recording
@@ -59,8 +59,8 @@ def audio_questions(
     own = [statement for statement in rng.sample(statements, len(statements)) if statement.task == task]
     by_quality = []
     for group in grouped(own, lambda statement: statement.quality):
-        wordings = load(__package__, "audio_wordings.toml")[group[0].quality]
-        forms = [(text, sense == "affirm") for sense, texts in wordings.items() for text in of_split(texts, split)]
+        wordings = wordings_of(__package__, "audio_wordings.toml", split)[group[0].quality]
+        forms = [(text, sense == "affirm") for sense, texts in wordings.items() for text in texts]
         rng.shuffle(forms)
         holding, failing = ([each for each in group if each.holds == holds] for holds in (True, False))
         fewer = min(len(holding), len(failing))

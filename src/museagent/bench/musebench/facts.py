@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from museagent.bench.runner.dataset import LETTERS, Question, question_id
-from museagent.bench.wordings import Split, of_split
 
 OPTIONS = 4
 MAX_ASKINGS = 4  # of one fact, each time with other words or options
@@ -21,7 +20,7 @@ class Fact:
     variant: str  # names a list of wordings; empty if `slots["question"]` is the whole wording
     answer: str
     wrong: Sequence[str]  # none of these is right; three are drawn
-    slots: Mapping[str, object] = field(default_factory=dict)  # a tuple holds alternative wordings
+    slots: Mapping[str, object] = field(default_factory=dict)  # `staff` names a list of the wordings' `staves`
     pooled: bool = False  # answers are evened out, and wrong options are offered as often as they are right elsewhere
     source: str = ""
     files: tuple[str, ...] = ()
@@ -33,11 +32,10 @@ def questions_from(
     category: str,
     task: str,
     facts: Iterable[Fact],
-    wordings: Mapping[str, Sequence[str]],
+    wordings: Mapping[str, Any],
     rng: random.Random,
     *,
     count: int,
-    split: Split,
 ) -> list[Question]:
     """Up to `count` questions, spread over the variants, then over the answers or sources, then over the letters."""
     usable = [fact for fact in facts if len(set(fact.wrong) - {fact.answer}) >= OPTIONS - 1]
@@ -50,8 +48,8 @@ def questions_from(
     for fact, place in zip(chosen, places, strict=False):
         options = _distractors(fact, [other.answer for other in chosen if other.variant == fact.variant], rng)
         options.insert(place, fact.answer)
-        slots = {k: rng.choice(of_split(v, split)) if isinstance(v, tuple) else v for k, v in fact.slots.items()}
-        text = rng.choice(of_split(wordings[fact.variant], split)) if fact.variant else "{question}"
+        slots = {k: rng.choice(wordings["staves"][v]) if k == "staff" else v for k, v in fact.slots.items()}
+        text = rng.choice(wordings[fact.variant]) if fact.variant else "{question}"
         text = text.format(**slots)
         text = text[0].upper() + text[1:]
         name = question_id(task, text, options, fact.files)

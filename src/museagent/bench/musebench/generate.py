@@ -14,7 +14,7 @@ from museagent.bench.musebench.open_ended import open_questions
 from museagent.bench.musebench.pieces import Piece, engraved, pieces_in
 from museagent.bench.musebench.takes import listed_recordings, recordings_in
 from museagent.bench.runner.dataset import Question
-from museagent.bench.wordings import Split, load
+from museagent.bench.wordings import Split, wordings_of
 
 TASK_COUNTS = {
     "text": len(text.TASKS),
@@ -85,9 +85,9 @@ def _image(folder: Path, sources: Sources, rng: random.Random, share: float, spl
                 facts.setdefault(task, []).extend(_on(piece, fact) for fact in find_in(score, harmonies, rng))
         if not any(missing.values()):
             break
-    wordings = load(__package__, "image_wordings.toml")
+    wordings = wordings_of(__package__, "image_wordings.toml", split)
     for task, found in facts.items():
-        yield questions_from("image", task, found, wordings, rng, count=ceil(SURPLUS * share), split=split)
+        yield questions_from("image", task, found, wordings, rng, count=ceil(SURPLUS * share))
 
 
 def _audio(folder: Path, sources: Sources, rng: random.Random, share: float, split: Split) -> Iterator[list[Question]]:

@@ -96,7 +96,7 @@ def instrumentation(score: Score, rng: random.Random) -> Iterator[Fact]:
 def note_localization(score: Score, rng: random.Random) -> Iterator[Fact]:
     """A pitch's first bar, where no grace note, other spelling or shared note could make it an earlier one."""
     bars = list(countable_bars(score))
-    for staff, names in staff_names(score).items():
+    for staff, name in staff_names(score).items():
         seen: set[int] = set()
         for index, number in bars:
             if not is_plain(score, index, staff):
@@ -105,7 +105,7 @@ def note_localization(score: Score, rng: random.Random) -> Iterator[Fact]:
             for pitch in dict.fromkeys(note.pitch for chord in chords if not chord.grace for note in chord.notes):
                 if pitch.midi not in seen and number > 3 and abs(pitch.alter) < 2:
                     wrong = [f"Measure {n}" for n in around(number, rng, lowest=1, highest=bars[-1][1])]
-                    slots = {"staff": names, "note": str(pitch)}
+                    slots = {"staff": name, "note": str(pitch)}
                     yield Fact("first_bar_with", f"Measure {number}", wrong, slots)
             seen.update(note.pitch.midi for chord in chords for note in chord.notes)
 

@@ -11,7 +11,7 @@ from museagent.bench.musebench.passages import chords_on, value_name
 from museagent.bench.musebench.pieces import engraved, opening
 from museagent.bench.runner.abc_distance import canonical_abc
 from museagent.bench.runner.dataset import Kind, Question, question_id
-from museagent.bench.wordings import Split, load, of_split, signature_text
+from museagent.bench.wordings import Split, signature_text, wordings_of
 from museagent.score import Score
 
 EXCERPT_BARS = 5
@@ -28,7 +28,7 @@ def open_questions(
     }
     questions = []
     for task, (kind, answer) in answers.items():
-        text = rng.choice(of_split(load(__package__, "image_wordings.toml")[kind], split))
+        text = rng.choice(wordings_of(__package__, "image_wordings.toml", split)[kind])
         name = question_id(task, text, piece.files)
         questions.append(Question(name, "open", task, text, answer, kind, files=piece.files, source=piece.name))
     return questions

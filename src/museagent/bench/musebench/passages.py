@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from museagent.bench.musebench.pieces import countable_bars
-from museagent.bench.wordings import load
 from museagent.score import Chord, Note, Score
 
 STRETCH_BARS = (4, 8)
@@ -29,12 +28,11 @@ class Passage:
         return [note for chord in self.chords for note in chord.notes if not chord.grace and not note.tied]
 
 
-def staff_names(score: Score) -> dict[int, tuple[str, ...]]:
-    """Ways to name each staff of a piano piece, a song, or a single line. Empty for other scores."""
+def staff_names(score: Score) -> dict[int, str]:
+    """The role by which to word each staff of a piano piece, a song, or a single line. Empty for other scores."""
     roles = {(2,): ("upper", "lower"), (1, 2): ("voice", "right", "left"), (1,): ("only",)}
-    names = load(__package__, "image_wordings.toml")["staves"]
     shape = tuple(len(part.staves) for part in score.parts)
-    return {staff: tuple(names[role]) for staff, role in zip(score.staves, roles.get(shape, ()), strict=False)}
+    return dict(zip(score.staves, roles.get(shape, ()), strict=False))
 
 
 def passages(score: Score, lengths: Sequence[int] = (1,)) -> Iterator[Passage]:

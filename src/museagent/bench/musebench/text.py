@@ -7,7 +7,7 @@ from dataclasses import replace
 from museagent.bench.musebench import text_computed as computed
 from museagent.bench.musebench.facts import Fact, questions_from
 from museagent.bench.runner.dataset import Question, question_id
-from museagent.bench.wordings import Split, load, of_split, piece_in_split
+from museagent.bench.wordings import Split, piece_in_split, tables_of, wordings_of
 
 TASKS: dict[str, Callable[[random.Random], Iterator[Fact]] | None] = {
     "pitch_and_intervals": computed.pitch_and_intervals,
@@ -28,16 +28,18 @@ def text_questions(task: str, rng: random.Random, *, count: int, split: Split) -
             source = question_id(fact.variant, fact.slots)
             if piece_in_split(source, split):
                 facts.append(replace(fact, source=source, groups=("text_computed",)))
-    return questions_from("text", task, facts, load(__package__, "text_wordings.toml"), rng, count=count, split=split)
+    wordings = wordings_of(__package__, "text_wordings.toml", split)
+    return questions_from("text", task, facts, wordings, rng, count=count)
 
 
 def _written_facts(task: str, split: Split) -> Iterator[Fact]:
-    """A term's wrong options come from its own family. Every third term and question is held out."""
+    """A term's wrong options come from its own family in its own file, as another file may hold a synonym of it."""
     groups = ("text_knowledge",)
-    for family in load(__package__, "text_terms.toml").get(task, {}).values():
-        for term, meaning in of_split(list(family.items()), split):
-            slots = {"term": term, "meaning": meaning}
-            yield Fact("term_of", term, list(family), slots, source=term, groups=groups)
-            yield Fact("meaning_of", meaning, list(family.values()), slots, source=term, groups=groups)
-    for question, answer, *wrong in of_split(load(__package__, "text_questions.toml").get(task, ()), split):
+    for table in tables_of(__package__, "text_terms.toml", split):
+        for family in table.get(task, {}).values():
+            for term, meaning in family.items():
+                slots = {"term": term, "meaning": meaning}
+                yield Fact("term_of", term, list(family), slots, source=term, groups=groups)
+                yield Fact("meaning_of", meaning, list(family.values()), slots, source=term, groups=groups)
+    for question, answer, *wrong in wordings_of(__package__, "text_questions.toml", split).get(task, ()):
         yield Fact("", answer, wrong, {"question": question}, source=question_id("written", question), groups=groups)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from museagent.bench.musixqa.answers import Notation, duration_text, notes_text, pitch_text
 from museagent.bench.musixqa.sheet import Sheet, SheetBar, triads
 from museagent.bench.runner.dataset import Kind, Question, question_id
-from museagent.bench.wordings import Split, load, of_split, ordinal, signature_text
+from museagent.bench.wordings import Split, ordinal, signature_text, wordings_of
 
 NOTE_QUESTIONS = 4
 CHORD_QUESTIONS = 4
@@ -30,14 +30,14 @@ class _Fact:
 def page_questions(
     sheet: Sheet, file: str, rng: random.Random, *, split: Split, notations: Sequence[Notation]
 ) -> list[Question]:
-    wordings = load(__package__, "wordings.toml")
+    wordings = wordings_of(__package__, "wordings.toml", split)
     questions = []
     for fact in (*_text(sheet, rng), *_notes(sheet, rng, notations), *_layout(sheet), *_chords(sheet, rng)):
-        wording = rng.choice(of_split(wordings[fact.task], split))
+        wording = rng.choice(wordings[fact.task])
         text = wording.format(bar=fact.bar, nth=ordinal(fact.bar), clef=fact.clef)
         task = fact.task
         if fact.notation:
-            text += " " + rng.choice(of_split(wordings[f"as_{fact.notation}"], split))
+            text += " " + rng.choice(wordings[f"as_{fact.notation}"])
             task = f"notes_{fact.notation}"
         questions.append(
             Question(
