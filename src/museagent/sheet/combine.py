@@ -15,8 +15,8 @@ from museagent.sheet.heading import read_heading
 from museagent.sheet.keys import find_keys
 from museagent.sheet.layout import lay_out
 from museagent.sheet.pitches import Speller
-from museagent.sheet.repeats import complete_repeats
-from museagent.sheet.spans import Anchors, endings_of, find_spans, octave_lines
+from museagent.sheet.repeats import complete_repeats, find_endings
+from museagent.sheet.spans import Anchors, find_spans, octave_lines
 from museagent.sheet.timing import TimedBar, time_bars
 from museagent.sheet.voices import voice_bar
 from museagent.sheet.written import WrittenSystem
@@ -30,6 +30,7 @@ def combine(systems: list[WrittenSystem]) -> Score:
     timed = time_bars(lines)
     keys = {staff: found for part in parts for found in [find_keys(timed, part)] for staff in part.staves}
     octaves = octave_lines(lines)
+    endings = find_endings([bar.written for bar in timed])
     voiced = [voice_bar(bar) for bar in timed]
     speller = Speller.for_parts(parts)
     clefs = dict(speller.clefs)
@@ -62,7 +63,7 @@ def combine(systems: list[WrittenSystem]) -> Score:
                 marks=_marks(anchor),
                 repeat_start=_starts_repeat(timed, index),
                 repeat_times=2 * (bar.written.closes in ("repeat_end", "repeat_both")),
-                endings=endings_of(bar.line, bar.written),
+                endings=endings[index],
                 barline=bar.written.closes if bar.written.closes in ("double", "final") else "single",  # type: ignore[arg-type]
                 multi_rest=min(bar.written.multi_rest, _LONGEST_REST),
                 starts=("page" if bar.line.system.starts_page else "line") if opens_line and index else None,

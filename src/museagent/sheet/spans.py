@@ -1,4 +1,4 @@
-"""Slurs, hairpins, pedalling, octave lines and endings, followed across bars and lines."""
+"""Slurs, hairpins, pedalling and octave lines, followed across bars and lines."""
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -41,14 +41,6 @@ def octave_lines(lines: list[Line]) -> dict[WrittenBar, list[Stretch]]:
     return found
 
 
-def endings_of(line: Line, bar: WrittenBar) -> tuple[int, ...]:
-    for stretch in line.system.stretches:
-        covered = min(stretch.right, bar.right) - max(stretch.left, bar.left)
-        if stretch.kind == "volta" and (covered > 0.5 * (bar.right - bar.left) or stretch.left == bar.left):
-            return (stretch.number,)
-    return ()
-
-
 def find_spans(bars: list[Anchors], octaves: dict[WrittenBar, list[Stretch]]) -> tuple[Span, ...]:
     spans = _slurs(bars) + _pedalling(bars)
     lines: dict[int, list[Anchors]] = {}
@@ -56,7 +48,7 @@ def find_spans(bars: list[Anchors], octaves: dict[WrittenBar, list[Stretch]]) ->
         lines.setdefault(id(bar.line), []).append(bar)
     for own in lines.values():
         line = own[0].line
-        stretches = [s for s in line.system.stretches if s.kind not in ("octave", "volta") and s.staff in line.staves]
+        stretches = [s for s in line.system.stretches if s.kind != "octave" and s.staff in line.staves]
         for stretch in stretches + octaves[own[0].written]:
             first = next((bar for bar in own if stretch.left + 1 < bar.written.right), own[-1])
             last = next((bar for bar in own if stretch.right - 1.5 < bar.written.right), own[-1])

@@ -1,4 +1,4 @@
-"""Finds the lines that run along a staff: hairpins, trills, pedal, octave lines and endings."""
+"""Finds the lines that run along a staff: hairpins, trills, pedal and octave lines."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -24,7 +24,6 @@ def attach_stretches(rows: list[Row], detection: Detection, ink: np.ndarray, pat
     marks = [symbol for symbol in detection.symbols if symbol.confidence > 0.5]
     _pedal_brackets(rows, patches)
     _octave_lines(rows, detection, marks, ink)
-    _voltas(rows, detection, marks)
 
 
 def _hairpins(detection: Detection, ink: np.ndarray) -> list[tuple[str, Box]]:
@@ -92,16 +91,3 @@ def _pedal_brackets(rows: list[Row], patches: Patches) -> None:
         drawn = any(s.kind == "pedal" and s.left < right and left < s.right for s in row.written.stretches)
         if under and hooked and not drawn and shape[-4:].any(0).mean() > 0.8 and upper.mean() < 0.2:
             row.written.stretches.append(Stretch("pedal", left, right, row.index))
-
-
-def _voltas(rows: list[Row], detection: Detection, marks: list[Symbol]) -> None:
-    tops = [row for row in rows if row.index == 0]
-    for left, top, right, bottom in mask_boxes(detection.regions["volta_line"], bridge=1.5, threshold=0.4):
-        numbers = [
-            s for s in marks if s.kind.startswith("volta") and left - 1 < s.x < right and top < s.y < bottom + 2.5
-        ]
-        numbers.sort(key=lambda number: number.x)
-        row = nearest_row(tops, left, bottom, lean=4)
-        starts = [row.bar_at(number.x + 0.5).left for number in numbers]
-        for number, start, end in zip(numbers, starts, [*starts[1:], right], strict=False):
-            row.written.stretches.append(Stretch("volta", start, end, 0, int(number.kind[-1])))

@@ -29,8 +29,8 @@ def weigh_signs(symbols: list[Symbol], ink: np.ndarray) -> None:
     for sign in symbols:
         if sign.kind in ("time_common", "time_cut"):
             sign.kind = "time_cut" if _is_struck_through(sign, ink) else "time_common"
-        elif GROUP_OF[sign.kind] == "barline" and sign.confidence < 0.7 and _spans_staff(sign, ink):
-            sign.confidence = 0.7
+        elif GROUP_OF[sign.kind] == "barline" and sign.confidence < 0.95:
+            sign.confidence = max(sign.confidence, _like_a_barline(sign, ink))
 
 
 def _weigh_ledger_lines(heads: list[Symbol], ink: np.ndarray) -> None:
@@ -95,9 +95,12 @@ def _is_struck_through(sign: Symbol, ink: np.ndarray) -> bool:
     return bool(sample(ink, xs, ys, PIXEL).max(1).min() > 70)
 
 
-def _spans_staff(line: Symbol, ink: np.ndarray) -> bool:
-    """Whether a stroke runs from the top line to the bottom one, and no further."""
+def _like_a_barline(line: Symbol, ink: np.ndarray) -> float:
+    """How much so a stroke is that stops at both outer lines, or stops at one and runs on to the next staff."""
     xs = line.x + np.linspace(-0.6, 0.6, 13)[:, None]
-    inside = sample(ink, xs, line.y + np.linspace(-1.9, 1.9, 20), PIXEL).min(1)
-    beyond = sample(ink, xs, line.y + np.array([-2.5, 2.5]), PIXEL).max(1)
-    return bool(((inside > 70) & (beyond < 40)).any())
+    spans = sample(ink, xs, line.y + np.linspace(-1.9, 1.9, 20), PIXEL).min(1) > 70
+    stops = sample(ink, xs, line.y + np.array([-2.5, 2.5]), PIXEL) < 40
+    for side in (-1, 1):
+        if (spans & stops[:, int(side < 0)]).any() and abs(stem_tip(ink, xs[spans].mean(), line.y, side) - line.y) > 10:
+            return 0.95  # enough for two staves
+    return 0.7 * (spans & stops.all(1)).any()

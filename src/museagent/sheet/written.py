@@ -65,13 +65,13 @@ class Direction:
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
-    """A line along the staff (`kind` is a `SpanKind` or "volta")."""
+    """A line along the staff (`kind` is a `SpanKind`)."""
 
     kind: str
     left: float
     right: float
     staff: int
-    number: int = 0  # octaves, or the ending; 0 where the line has no sign of its own
+    number: int = 0  # of octaves; 0 where the line has no sign of its own
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -94,6 +94,8 @@ class WrittenBar:
     opens: str = ""  # the kinds of its barlines
     closes: str = ""
     clarity: float = 1.0  # the probability that its faint heads and its stems were rightly taken or left
+    ending: tuple[int, ...] = ()  # the numbers of one that starts here
+    in_bracket: bool = False  # under a line that could be an ending's
     multi_rest: int = 0
     repeats_last: set[int] = field(default_factory=set)  # staves with a bar-repeat sign
     directions: list[Direction] = field(default_factory=list)
