@@ -87,8 +87,8 @@ def test_a_ledger_line_beside_a_head_puts_it_on_a_line(ledger_line, position):
     assert head.best("position") == position
 
 
-@pytest.mark.parametrize(("bottom", "believed"), [(100, True), (115, False)])
-def test_a_faint_barline_is_believed_if_its_stroke_spans_just_the_staff(bottom, believed):
+@pytest.mark.parametrize(("bottom", "believed"), [(100, True), (115, False), (195, True)])
+def test_a_faint_barline_is_believed_if_its_stroke_spans_one_staff_or_joins_two(bottom, believed):
     line = symbol("single", 12, 8)
     line.confidence = 0.2
     take_second_opinions(page(line), cv2.line(BLANK.copy(), (120, 60), (120, bottom), 255, 2))

@@ -162,6 +162,14 @@ def test_slurs_ties_duplets_and_dynamics(tmp_path):
     assert [figures[name] for name in ("note_f1", "ties_f1", "slurs_f1", "dynamics_f1")] == [100] * 4
 
 
+def test_an_ending_for_several_verses(tmp_path):
+    (tmp_path / "tune.abc").write_text("X:1\nM:2/4\nL:1/4\nK:G\nGA | Bc |[1,2 dB | AF :|[3 AF | G2 |]\n")
+    truth = read_score(tmp_path / "tune.abc")
+    write_score(truth, tmp_path / "tune.pdf")
+    endings = [bar.endings for bar in sheet.read_pages([tmp_path / "tune.pdf"]).bars]
+    assert endings == [(), (), (1, 2), (1, 2), (3,), (3,)]
+
+
 def test_a_bracket_under_the_bass_is_the_pedal(reading, tmp_path):
     page = sheet.page_image(EXAMPLE, 1)
     left, _, right, bottom = np.array(reading.bars[-2].place.box) * (page.size * 2)

@@ -4,9 +4,10 @@ from fractions import Fraction
 
 import pytest
 
-from museagent.score import BASS, TREBLE, Meter, Place
+from museagent.score import BASS, TREBLE, Clef, Meter, Place
 from museagent.score.repeats import unfold
 from museagent.sheet.combine import combine
+from museagent.sheet.endings import numbers_in
 from museagent.sheet.heading import read_heading
 from museagent.sheet.pieces import split_pieces
 from museagent.sheet.terms import mend_direction, mend_title
@@ -80,6 +81,12 @@ def test_a_missing_or_misread_meter_comes_from_the_bars(printed):
     assert {b.meter for b in score.bars} == {Meter(3, 4)}
 
 
+def test_the_bars_choose_among_what_an_unclear_meter_could_be():
+    line = system(quarters(5), quarters(5), quarters(5), meter=Meter(6, 4))
+    line.bars[0].other_meters = {Meter(5, 4): 2.0}
+    assert combine([line]).bars[0].meter == Meter(5, 4)
+
+
 def test_one_misread_key_signature_is_outvoted():
     score = combine([system(quarters(2, 4), fifths=fifths, meter=None) for fifths in (1, 1, 0, 1)])
     assert [names(score, index)[0] for index in range(4)] == ["F♯5"] * 4
@@ -107,11 +114,35 @@ def test_an_octave_line_goes_on_to_the_next_system():
 
 def test_repeat_signs_imply_the_ones_that_were_missed():
     bars = [bar(note(5, 2), closes=kind) for kind in ("repeat_end", "single", "single", "final")]
-    for index, written in enumerate(bars):
-        written.left, written.right = 30 * index, 30 * index + 30
-    score = combine([system(*bars, meter=Meter(2, 4), stretches=[Stretch("volta", 90, 120, 0, 2)])])
+    bars[3].ending = (2,)
+    score = combine([system(*bars, meter=Meter(2, 4))])
     assert unfold(score) == [0, 0, 1, 2, 1, 3]
     assert score.bars[1].repeat_start
+
+
+def test_endings_go_on_to_the_next_line_and_count_on():
+    def half(**fields):
+        return bar(note(5, 2), **fields)
+
+    first = system(half(), half(ending=(1, 2)), meter=Meter(2, 4))
+    second = system(half(), half(closes="repeat_end"), half(ending=(1,)))
+    score = combine([first, second, system(half(in_bracket=True), half())])
+    assert [b.endings for b in score.bars] == [(), (1, 2), (1, 2), (1, 2), (3,), (3,), ()]
+
+
+@pytest.mark.parametrize(
+    ("label", "numbers"),
+    [("2.", (2,)), ("1, 2", (1, 2)), ("1.2.3.", (1, 2, 3)), ("1.-4.", (1, 2, 3, 4)), ("1ma", (1,)), ("1.5", ())],
+)
+def test_the_label_of_an_ending(label, numbers):
+    assert numbers_in(label) == numbers
+
+
+def test_one_missed_eight_under_a_clef_is_outvoted():
+    lines = [system(quarters(2), meter=Meter(2, 4)) for _ in range(3)]
+    for line in lines[::2]:
+        line.bars[0].clefs[0].clef = Clef("G", 2, -1)
+    assert names(combine(lines), 1) == ["B3", "B3"]
 
 
 def test_a_book_is_split_at_a_final_barline_and_a_new_meter():

@@ -26,15 +26,20 @@ def attach_chord_names(rows: list[Row], letters: list[Box], detection: Detection
         row = nearest_row(tops, box[0], box[3], lean=4)
         if 2.2 < row.staff.y(box[0]) - box[3] < 13 and 1 < box[3] - box[1] < 3.4 and box[2] - box[0] < 13:
             words.append((row, box, mean_over(detection.regions["chord_symbol"], box)))
-    if not any(look > 0.15 for _, _, look in words):
+    found = _named([word for word in words if word[2] > 0.15], page)
+    if not found:  # the rest are most likely fingerings, and many
         return []
-    found = [(row, box, look, name) for row, box, look in words if (name := _read_name(page, box))]
+    found += _named([word for word in words if word[2] <= 0.15], page)
     if len(found) < 3 or _are_rehearsal_letters([name for *_, name in found]):
         found = [item for item in found if item[2] > 0.4]
     for row, box, _, name in found:
         x = min(box[0] + 1, (box[0] + box[2]) / 2)
         row.bar_at(x + 0.7).directions.append(Direction("chord", x, row.index, name))
     return [box for _, box, _, _ in found]
+
+
+def _named(words: list[tuple[Row, Box, float]], page: PreparedPage) -> list[tuple[Row, Box, float, str]]:
+    return [(row, box, look, name) for row, box, look in words if (name := _read_name(page, box))]
 
 
 def _read_name(page: PreparedPage, box: Box) -> str | None:

@@ -1,5 +1,7 @@
 """Settles which of the clefs that were seen are real. A line must end in the clef that the next one opens with."""
 
+from collections import Counter
+
 from museagent.score import Clef
 from museagent.sheet.events import cost_of
 from museagent.sheet.layout import Line
@@ -12,6 +14,7 @@ _RARE = 1.5  # a clef that the piece has hardly any of
 
 def settle_clefs(lines: list[Line]) -> None:
     """Leaves in each bar only the clefs that are believed."""
+    _vote_on_octaves(lines)
     every = [seen.clef for line in lines for bar in line.system.bars for seen in bar.clefs if seen.confidence > 0.5]
     usual = {clef for clef in set(every) if every.count(clef) > 1} | {Clef("G", 2), Clef("F", 4)}
     believed: set[WrittenClef] = set()
@@ -40,6 +43,19 @@ def settle_clefs(lines: list[Line]) -> None:
     for line in lines:
         for bar in line.system.bars:
             bar.clefs = sorted(believed.intersection(bar.clefs), key=lambda seen: (seen.x, seen.staff))
+
+
+def _vote_on_octaves(lines: list[Line]) -> None:
+    """The small 8 of a tenor's clef is easily missed or imagined, so a line's clef has what most others have."""
+    for number in {number for line in lines for number in line.staves.values()}:
+        opening = [seen for opens, seen in _seen_on(lines, number) if opens]
+        votes = Counter(seen.clef for seen in opening)
+        for seen in opening:
+            usual = next(
+                clef for clef, _ in votes.most_common() if (clef.sign, clef.line) == (seen.clef.sign, seen.clef.line)
+            )
+            if votes[usual] >= 2 * votes[seen.clef]:
+                seen.clef = usual
 
 
 def _opening(seen: WrittenClef) -> float:

@@ -5,16 +5,17 @@ import re
 import numpy as np
 
 from museagent.sheet.detect import Detection, Symbol
-from museagent.sheet.ocr import Box, around, lines_of, mask_boxes, read_line
+from museagent.sheet.ocr import mask_boxes, read_line
 from museagent.sheet.placing import Row, nearest_row
 from museagent.sheet.prepare import PreparedPage
 from museagent.sheet.sampling import PIXEL, sample
 from museagent.sheet.written import WrittenBar
 
+_LONGEST_LABEL = 11
 _LIST = re.compile(r"[1-9]([.,]* ?([-–]|[.,]|u\.|&) ?[1-9])*")
 
 
-def attach_endings(rows: list[Row], letters: list[Box], detection: Detection, page: PreparedPage) -> None:
+def attach_endings(rows: list[Row], detection: Detection, page: PreparedPage) -> None:
     marks = [symbol for symbol in detection.symbols if symbol.kind.startswith("volta") and symbol.confidence > 0.5]
     for line in mask_boxes(detection.regions["volta_line"], bridge=1.5, threshold=0.4):
         left, top, right, bottom = line
@@ -23,7 +24,7 @@ def attach_endings(rows: list[Row], letters: list[Box], detection: Detection, pa
         for bar in row.written.bars:
             first = min((mark for mark in own if row.bar_at(mark.x + 0.5) is bar), key=lambda m: m.x, default=None)
             if first and not bar.ending:
-                bar.ending = _numbers(first, letters, page)
+                bar.ending = _numbers(first, page)
             start = max(bar.left, min((event.x for event in bar.events), default=bar.left) - 2)
             bar.in_bracket |= min(right, bar.right) - max(left, start) > 0.5 * (bar.right - start)
     for row in (row for row in rows if row.index == 0):
@@ -42,11 +43,12 @@ def numbers_in(label: str) -> tuple[int, ...]:
     return tuple(whole) if named == whole or re.search("[-–]", found[0]) else ()
 
 
-def _numbers(mark: Symbol, letters: list[Box], page: PreparedPage) -> tuple[int, ...]:
+def _numbers(mark: Symbol, page: PreparedPage) -> tuple[int, ...]:
     """The network knows only 1, 2 and 3, each alone."""
-    level = [box for box in letters if -1 < box[2] - mark.x < 11 and box[1] < mark.y < box[3] < box[1] + 2.5]
-    label = min(lines_of(level, 1.3), key=lambda line: line[0][0], default=None)
-    words = read_line(page, [around(label)]) if label and label[0][0] < mark.x + 0.5 else []
+    xs = mark.x + np.arange(0, _LONGEST_LABEL, PIXEL)
+    inked = xs[sample(page.ink, xs, mark.y + np.linspace(-0.4, 0.7, 8)[:, None], PIXEL).max(0) > 70]
+    right = next(iter(inked[np.diff(inked, append=np.inf) > 1.5]), mark.x + 0.5)
+    words = read_line(page, [(mark.x - 0.4, mark.y - 0.7, right, mark.y + 0.8)])
     return numbers_in("".join(word.text for word in words)) or (int(mark.kind[-1]),)
 
 

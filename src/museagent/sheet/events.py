@@ -85,9 +85,9 @@ def _chords(heads: list[Located]) -> list[list[Located]]:
 
 
 def _bond(upper: Located, lower: Located) -> float:
-    """How likely two heads are to share a stem. Of a second, the upper stands to the right, like a later note."""
+    """How likely two heads are to share a stem. Of a second, one stands to the right, like a later note."""
     bond = upper.symbol.relation(lower.symbol, "chord") or 0
-    if upper.staff == lower.staff and upper.position == lower.position + 1 and 0.7 < upper.x - lower.x < 1.45:
+    if upper.staff == lower.staff and upper.position == lower.position + 1 and 0.7 < abs(upper.x - lower.x) < 1.45:
         bond = max(bond, 0.2 + (upper.symbol.relation(lower.symbol, "together") or 0))
     return bond * (abs(upper.x - lower.x) < 2.4)
 

@@ -1,13 +1,13 @@
 """Cuts a system into bars, and reads the clefs, keys and meters in them."""
 
 import itertools
-from collections import Counter
 from collections.abc import Callable
 from statistics import fmean
 
 from museagent.score import Clef, Meter, Place
 from museagent.sheet.detect import Symbol
 from museagent.sheet.events import Located, clarity_of, gather_events
+from museagent.sheet.meters import is_digit, is_in_a_meter, number_of, read_meter
 from museagent.sheet.staves import Staff
 from museagent.sheet.systems import Barline, System, find_barlines
 from museagent.sheet.written import Event, WrittenBar, WrittenClef, WrittenSystem
@@ -16,7 +16,6 @@ Locate = Callable[[tuple[float, float, float, float], float], Place]  # a box in
 Members = dict[Event, list[Located]]
 
 _CLEF_LINES = {"G": (2, 1), "F": (4, 3), "C": (3, 4, 1, 2, 5)}
-_UNITS = (1, 2, 4, 8, 16, 32)
 
 
 def divide(system: System, locate: Locate) -> tuple[WrittenSystem, Members]:
@@ -64,7 +63,7 @@ def _bar(system: System, opening: Barline, closing: Barline, locate: Locate, mem
                 # A sheared photo shifts whole staves sideways; the barlines show by how much.
                 drift = (start - left if opening.kind else end - right) * (1 - share) + (end - right) * share
                 found.append(Located(symbol, symbol.x - drift, index, *staff.positions[symbol]))
-        signs.append([symbol for symbol in inside if symbol.confidence > 0.4 or "clef" in symbol.kind])
+        signs.append([s for s in inside if s.confidence > 0.4 or "clef" in s.kind or is_in_a_meter(s, inside)])
     ys = [item.symbol.y for item in found if item.symbol.confidence > 0.5]
     box = left, min([top - 1, *ys]) - 1, right, max([bottom + 1, *ys]) + 1
     bar = WrittenBar(left, right, locate(box, 1), opens=opening.kind, closes=closing.kind)
@@ -77,7 +76,7 @@ def _bar(system: System, opening: Barline, closing: Barline, locate: Locate, mem
     members.update(events)
     bar.clarity = clarity_of(found, events)
     first_note = min((item.x for item in found if item.symbol.confidence > 0.6), default=right)
-    meters: Counter[Meter] = Counter()
+    meters: list[dict[Meter, float]] = []
     for index, (staff, symbols) in enumerate(zip(system.staves, signs, strict=True)):
         bar.clefs += [
             WrittenClef(index, s.x, _clef(s, staff), s.confidence) for s in symbols if s.kind.startswith("clef_")
@@ -86,16 +85,18 @@ def _bar(system: System, opening: Barline, closing: Barline, locate: Locate, mem
         if key := [kind for kind, _ in {(s.kind, staff.positions[s][0] % 7) for s in before if "key_" in s.kind}]:
             sharps, flats = key.count("key_sharp"), key.count("key_flat")
             bar.keys[index] = min(sharps, 7) if sharps > flats else -min(flats, 7)
-        if meter := _meter(before, staff):
-            meters[meter] += 1
+        if meter := read_meter(before, staff):
+            meters.append(meter)
         if any(symbol.kind == "multi_rest" for symbol in symbols) and first_note == right:
             bar.multi_rest = (
-                _number([s for s in symbols if _is_digit(s) and staff.positions[s][0] > 4]) or bar.multi_rest
+                number_of([s for s in symbols if is_digit(s) and staff.positions[s][0] > 4]) or bar.multi_rest
             )
         if any(symbol.kind == "bar_repeat" for symbol in symbols):
             bar.repeats_last.add(index)
-    if meters and 2 * meters.total() >= len(system.staves):
-        bar.meter = meters.most_common(1)[0][0]
+    if 2 * len(meters) >= len(system.staves):
+        costs = {meter: fmean(view.get(meter, 7) for view in meters) for seen in meters for meter in seen}
+        bar.meter = min(costs, key=costs.__getitem__)
+        bar.other_meters = {meter: cost - costs[bar.meter] for meter, cost in costs.items() if meter != bar.meter}
     return bar
 
 
@@ -104,20 +105,3 @@ def _clef(symbol: Symbol, staff: Staff) -> Clef:
     lines = _CLEF_LINES[sign]
     octave = {"8vb": -1, "8va": 1}.get(symbol.kind[6:], 0)
     return Clef(sign, line if line in lines and sign == "C" else lines[0], octave)  # type: ignore[arg-type]
-
-
-def _is_digit(symbol: Symbol) -> bool:
-    return symbol.kind.startswith("time_") and symbol.kind[-1].isdigit()
-
-
-def _number(digits: list[Symbol]) -> int:
-    return int("".join(digit.kind[-1] for digit in digits[:3]) or 0)
-
-
-def _meter(symbols: list[Symbol], staff: Staff) -> Meter | None:
-    digits = [symbol for symbol in symbols if _is_digit(symbol) and abs(staff.positions[symbol][0]) <= 4]
-    beats, unit = (_number([d for d in digits if (staff.y(d.x) > d.y) == upper]) for upper in (True, False))
-    if 0 < beats <= 24 and unit in _UNITS:
-        return Meter(beats, unit)
-    kinds = {symbol.kind for symbol in symbols}
-    return Meter(2, 2, "cut") if "time_cut" in kinds else Meter(4, 4, "common") if "time_common" in kinds else None

@@ -5,6 +5,7 @@ import numpy as np
 from museagent.score import Place
 from museagent.sheet.curves import attach_curves
 from museagent.sheet.detect import Detection
+from museagent.sheet.endings import attach_endings
 from museagent.sheet.looks import look_at
 from museagent.sheet.markings import attach_markings
 from museagent.sheet.measures import divide
@@ -33,6 +34,7 @@ def read_page(grey: np.ndarray, *, page: int, file: int = 0) -> list[WrittenSyst
     patches = patches_of(prepared.ink)
     attach_stretches(rows, detection, prepared.ink, patches)
     attach_curves(rows, detection, patches)
+    attach_endings(rows, detection, prepared)
     attach_words(rows, detection, prepared)
     return list(dict.fromkeys(row.written for row in rows))
 

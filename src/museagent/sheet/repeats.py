@@ -10,7 +10,7 @@ _LONGEST_ENDING = 8  # in bars, where its bracket is not seen all the way
 
 
 def find_endings(bars: list[WrittenBar]) -> list[tuple[int, ...]]:
-    """Each bar's. One goes on under its bracket, on the next line too, and a first ending goes on to its repeat sign."""
+    """Each bar's. An ending goes on under its bracket, on the next line too; a first one, up to its repeat sign."""
     found: list[tuple[int, ...]] = []
     for index, bar in enumerate(bars):
         last = found[-1] if found else ()

@@ -84,6 +84,8 @@ class RhythmSearch:
     def __init__(self, events: list[Event]) -> None:
         self._events = events
         self._groups = beam_groups(events)
+        suggested = odd_tuplets(events, self._groups)
+        self._options = [_options(event, suggested.get(index)) for index, event in enumerate(events)]
         self._links = [_links(events, index) for index in range(len(events))]
 
     def solve(self, meter: Meter | None, *, short_cost: float = 6.0, triplets: float = 0.0) -> Rhythm:
@@ -97,9 +99,9 @@ class RhythmSearch:
         compound = meter is not None and (meter.is_compound or (meter.beats, meter.unit) == (3, 8))
         dotted_beat = Fraction(12, meter.unit) if meter and compound else None
         threes = in_threes(self._events, self._groups, dotted_beat)
-        suggested = odd_tuplets(self._events, self._groups)
-        suggested |= duplets(self._events, self._groups, dotted_beat) if dotted_beat else {}
-        options = [_options(event, suggested.get(index)) for index, event in enumerate(self._events)]
+        options = list(self._options)
+        for index, ratio in duplets(self._events, self._groups, dotted_beat).items() if dotted_beat else ():
+            options[index] = _options(self._events[index], ratio)
         triplets *= bool(threes) or not compound
         assumptions = [False, True][:: -1 if triplets > 0.7 else 1] if length and threes else [False]
         for (width, margin), assumed in product(_EFFORTS if length else _EFFORTS[:1], assumptions):
@@ -142,7 +144,7 @@ class RhythmSearch:
                 for option in options:
                     if cost + option.cost > limit:
                         break
-                    total = cost + option.cost + _ratio_cost(option, onset, last and last.ratio, triplets)
+                    total = cost + option.cost + _ratio_cost(option, onset, last and last.ratio, triplets, beamed)
                     if beamed and last and last.ticks != option.ticks and not (last.dots or option.dots):
                         total += _UNEVEN_BEAM
                     if onset % option.grid:
@@ -194,13 +196,16 @@ def _options(event: Event, suggested: tuple[int, int] | None) -> list[_Option]:
     return options
 
 
-def _ratio_cost(option: _Option, onset: int, last_ratio: tuple[int, int] | None, triplets: float | None) -> float:
+def _ratio_cost(
+    option: _Option, onset: int, last_ratio: tuple[int, int] | None, triplets: float | None, beamed: bool
+) -> float:
     """A tuplet is paid for where it starts, and must then be finished. With `triplets` None, they are assumed."""
     if onset % _ODD:
         goes_on = option.ratio == last_ratio if last_ratio else option.ratio != PLAIN
         return min(0.1 * option.ratio_cost, 0.25) * (triplets is not None) if goes_on else _BROKEN_TUPLET
     if option.ratio != (3, 2):
-        return 0.8 if triplets is None and option.ratio == PLAIN else min(0.7 * option.ratio_cost, 5)
+        weight = 0.25 if beamed and last_ratio == option.ratio else 0.7  # views of one beam's notes err together
+        return 0.8 if triplets is None and option.ratio == PLAIN else min(weight * option.ratio_cost, 5)
     off_beat = 3 * bool(onset % (3 * option.grid) and onset % TICKS)
     if triplets is None:
         return off_beat

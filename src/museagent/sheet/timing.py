@@ -111,6 +111,13 @@ def _fills_bar(event: Event, events: list[Event], bar: WrittenBar) -> bool:
 def _likeliest_meter(bars: list[TimedBar], meter: Meter | None, reader: _Reader) -> Meter | None:
     """The meter that these bars are most easily read in."""
     sounding = [bar for bar in bars if bar.events]
+
+    def costs(candidate: Meter) -> list[float]:
+        return [min(reader.read(bar, candidate).cost, 14) for bar in sounding]
+
+    if meter and (others := bars[0].written.other_meters):
+        unclear = {meter: 0.0} | others
+        meter = min(unclear, key=lambda candidate: unclear[candidate] + 0.5 * sum(costs(candidate)))
     if meter and any(reader.fits(bar, meter) for bar in sounding[:2]):
         return meter
     lengths = Counter(Fraction(reader.read(bar, None).length, TICKS) for bar in sounding)
@@ -121,10 +128,6 @@ def _likeliest_meter(bars: list[TimedBar], meter: Meter | None, reader: _Reader)
     ]
     if not rivals:
         return meter
-
-    def costs(candidate: Meter) -> list[float]:
-        return [min(reader.read(bar, candidate).cost, 14) for bar in sounding]
-
     best = min((_named(length, sounding, reader) for length in rivals), key=lambda candidate: sum(costs(candidate)))
     if meter is None:
         return best

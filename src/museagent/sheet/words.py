@@ -10,7 +10,6 @@ from museagent.formats.words import words_mark
 from museagent.sheet.chord_names import attach_chord_names
 from museagent.sheet.detect import Detection, Symbol
 from museagent.sheet.dynamics import attach_dynamic_in, attach_dynamics
-from museagent.sheet.endings import attach_endings
 from museagent.sheet.lyrics import attach_lyrics
 from museagent.sheet.ocr import (
     Box,
@@ -41,10 +40,8 @@ def attach_words(rows: list[Row], detection: Detection, page: PreparedPage) -> N
     text = regions["words"] + regions["lyrics"] + regions["chord_symbol"]
     signs = [s for s in detection.symbols if GROUP_OF[s.kind] in ("mark", "head") and s.confidence > 0.5]
     notes = [s for row in rows for s in row.staff.symbols if s.kind == "head" and s.confidence > 0.7]
-    patches = blots(page)
-    letters = _without(patches, notes + [s for s in signs if s.kind.startswith("finger") and s.confidence > 0.8])
+    letters = _without(blots(page), notes + [s for s in signs if s.kind.startswith("finger") and s.confidence > 0.8])
     attach_dynamics(rows, detection.symbols, letters, page)
-    attach_endings(rows, patches, detection, page)
     taken = attach_chord_names(rows, letters, detection, page)
     heading = _heading_lines(rows, letters, page)
     for box in letters:

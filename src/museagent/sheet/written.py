@@ -74,7 +74,7 @@ class Stretch:
     number: int = 0  # of octaves; 0 where the line has no sign of its own
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class WrittenClef:
     staff: int
     x: float
@@ -91,6 +91,7 @@ class WrittenBar:
     clefs: list[WrittenClef] = field(default_factory=list)
     keys: dict[int, int] = field(default_factory=dict)  # the signature at its start, by staff
     meter: Meter | None = None
+    other_meters: dict[Meter, float] = field(default_factory=dict)  # that its signature could be, and their costs
     opens: str = ""  # the kinds of its barlines
     closes: str = ""
     clarity: float = 1.0  # the probability that its faint heads and its stems were rightly taken or left
