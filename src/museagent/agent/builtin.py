@@ -15,7 +15,7 @@ from museagent.agent.following import OF_THE_PIECE, OPENING, remembered, written
 from museagent.agent.forms import covers, has_form
 from museagent.agent.landmarks import with_bars_named
 from museagent.agent.language.idioms import plainly
-from museagent.agent.language.spelling import digits, tidy, with_words_mended
+from museagent.agent.language.spelling import digits, tidy
 from museagent.agent.options import among_the_options, by_testing
 from museagent.agent.profiles import Profile
 from museagent.agent.question import Question
@@ -58,7 +58,6 @@ class BuiltinController:
 
     def reply(self, question: Question, context: Context, focus: Focus) -> Reply:
         question = without_file_names(question, context)
-        question = replace(question, text=with_words_mended(question.text))
         question = replace(question, text=plainly(question.text, has_music=context.has_music))
         try:
             if focus.question and not self._stands_alone(question, context):

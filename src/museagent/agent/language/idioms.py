@@ -1,4 +1,4 @@
-"""Turns of speech that span several words, put into the plain words that the tools know."""
+"""Small slips, and turns of speech that span several words, put into the plain words that the tools know."""
 
 import re
 from functools import cache
@@ -8,8 +8,12 @@ from museagent.agent.language.bare_bars import with_bare_bars_named
 
 
 def plainly(text: str, *, has_music: bool = True) -> str:
-    text = with_bare_bars_named(text) if has_music else text
-    for pattern, plain in _idioms("idioms.txt" if has_music else "theory_idioms.txt"):
+    text = _rewritten(text, "common_idioms.txt")
+    return _rewritten(with_bare_bars_named(text), "idioms.txt") if has_music else _rewritten(text, "theory_idioms.txt")
+
+
+def _rewritten(text: str, table: str) -> str:
+    for pattern, plain in _idioms(table):
         text = pattern.sub(plain, text)
     return " ".join(text.split())
 

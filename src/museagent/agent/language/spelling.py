@@ -28,37 +28,6 @@ _NUMBER = re.compile(
     re.I,
 )
 _PRONOUN = re.compile(r"\b(?:which|this|that|the|last|next|previous|each|any|every|first|other|\w+est) $", re.I)
-_SMALL_SLIPS = (
-    (
-        re.compile(
-            r"(?<=\w\w\wer) then\b(?<!after then)(?<!other then)(?<!number then)|(?<=more) then|(?<=less) then", re.I
-        ),
-        " than",
-    ),
-    (re.compile(r"\brite\b", re.I), "right"),
-    (re.compile(r"\b(?:[Ii]f|[Ww]hen) doh? is ([A-G](?:[#b]| sharp| flat)?),"), r"In \1 major, in solfege,"),
-    (re.compile(r"\b(what|who|where)['’]s\b(?= the\b)", re.I), r"\1 is"),
-    (
-        re.compile(r"\bwhat(?: is|['’]s) (?:the |an? )?(\S+) (?:short|an abbreviation) for\b", re.I),
-        r"what does \1 mean",
-    ),
-    (re.compile(r"\bthe letters (?=[A-Z]{3,} stand)"), ""),
-    (re.compile(r"\b(?:just|only) the (?=(?:one|two|three) (?:flat|sharp))", re.I), ""),
-    (re.compile(r",? (?:minding|remembering|allowing for|applying) the key signature\b", re.I), ""),
-    (re.compile(r" for (?:the|my|our|a) program(?:me)?(?: notes?)?(?=\W*$)", re.I), ""),
-    (re.compile(r"\b(?:properly|officially|technically) (?=called|known)", re.I), ""),
-    (re.compile(r"\bhow much (?=flats|sharps|bars|measures|notes|beats)", re.I), "how many "),
-    (re.compile(r"\bsame like\b", re.I), "same as"),
-    (re.compile(r"\bwants? to say\b", re.I), "means"),
-    (re.compile(r"(?<=\w )r(?= \w)"), "are"),
-    (re.compile(r"\bu(?= \w)"), "you"),
-    (re.compile(r"\b(?:meny|mny|manny)\b", re.I), "many"),
-    (re.compile(r"\b(?:dose|duz|dos)\b", re.I), "does"),
-    (re.compile(r"(?<=\bis )(?:ther|their|thier)\b|(?<=\bare )(?:ther|their|thier)\b", re.I), "there"),
-    (re.compile(r"^(?:were|wher|wear)(?= (?:is|does|do|are|did)\b)|(?<=\ba bar )were\b", re.I), "where"),
-    (re.compile(r"\b(?:wat|wot|wht|wut)(?=s?\b)", re.I), "what"),
-    (re.compile(r"\b(?:wich|whch|witch)\b", re.I), "which"),
-)
 _CONTRACTIONS = (
     (re.compile(r"\b(what|where|who|how|there|that|it|which)'?s\b(?<!\bits)", re.I), r"\1 is"),
     (re.compile(r"\b(is|are|does|do|did|was|were|has|have)n'?t\b", re.I), r"\1 not"),
@@ -73,13 +42,6 @@ def tidy(text: str) -> str:
     for pattern, replacement in _CONTRACTIONS:
         text = pattern.sub(replacement, text)
     return " ".join(text.split())
-
-
-def with_words_mended(text: str) -> str:
-    """Small words as they are meant: these are too short, or too like other words, to be mended by their letters."""
-    for pattern, replacement in _SMALL_SLIPS:
-        text = pattern.sub(replacement, text)
-    return text
 
 
 def bare(text: str) -> str:
