@@ -48,6 +48,7 @@ class Answer:
     evidence: tuple[Evidence, ...] = ()
     also: tuple[object, ...] = ()  # other right ways to give the value: a range as an interval, or in semitones
     choice: int | None = None  # from a tool that takes `Choices` and judges them itself; counts from 0
+    guessed: bool = False  # that choice is only the least unlikely
     estimate: bool = False  # inferred, not read from the page
     source: str | None = None  # the knowledge-base entry that is quoted
     nearest: bool = False  # the value is a measurement, so the nearest number is the right option

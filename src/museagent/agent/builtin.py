@@ -20,10 +20,15 @@ from museagent.agent.options import among_the_options, by_testing
 from museagent.agent.profiles import Profile
 from museagent.agent.question import Question
 from museagent.agent.reply import Focus, Reply, joined_replies, with_caveat
+from museagent.agent.restating.by_options import last_resorts, restated_by_options
+from museagent.agent.restating.by_subject import restated_by_subject
+from museagent.agent.restating.claims import claim_restated
+from museagent.agent.restating.plain import Plain
 from museagent.agent.routing import CONFIDENT, Candidate, Router, default_router
 from museagent.agent.scope import BarRange, Scope
 from museagent.agent.scoping import inherit, read_scope
-from museagent.agent.tool import Tool
+from museagent.agent.take_topics import topic_of
+from museagent.agent.tool import Tool, all_tools
 from museagent.agent.verdict import choose, verdict
 
 _RIVAL_MARGIN = 0.12  # a tool this close to the best may answer, if only its answer settles the question
@@ -64,16 +69,41 @@ class BuiltinController:
                 mended = replace(question, text=self.router.mended(question.text))
                 question = full if (full := written_out(mended, focus)) != mended else question
             question = replace(question, said=self.router.mended(OPENING.sub("", question.text)))
-            attempts = self._readings(with_bars_named(question, context), context)
+            question, unplaced = with_bars_named(question, context), question
+            attempts = self._readings(question, context)
             if reason := reason_to_decline(attempts[0], context):
                 raise CannotAnswer(reason)
-            for attempt in attempts:
-                if reply := self._reply(attempt, context, focus):
-                    focus = replace(reply.focus, question=remembered(question if len(attempts) < 3 else attempt))
-                    return replace(reply, answer=with_caveat(reply.answer, reply.evidence), focus=focus)
+            reply, attempt = self._best_reply(question, attempts, context, focus)
         except CannotAnswer as error:
             return Reply(str(error), answered=False, focus=focus)
-        return Reply(self._declined(attempts[0], context), answered=False, focus=focus)
+        if reply is None:
+            return Reply(self._declined(attempts[0], context), answered=False, focus=focus)
+        focus = replace(reply.focus, question=remembered(unplaced if len(attempts) < 3 else attempt))
+        return replace(reply, answer=with_caveat(reply.answer, reply.evidence), focus=focus)
+
+    def _best_reply(
+        self, question: Question, attempts: list[Question], context: Context, focus: Focus
+    ) -> tuple[Reply | None, Question]:
+        """By the question's form where that tells what is asked, and else by its words; with the reading that served."""
+        scope = _scope_of(question, focus) if context.has_music else None
+        plain = scope and _restated(question, scope, context)
+        by_form = self._plain_reply(plain, question, context) if plain else None
+        if by_form and (by_form.choice or not question.choices):
+            return by_form, question
+        replies = ((self._reply(attempt, context, focus), attempt) for attempt in attempts)
+        reply, attempt = next((pair for pair in replies if pair[0]), (None, question))
+        if scope and question.choices and not (by_form or (reply and reply.choice)):
+            others = (self._plain_reply(plain, question, context) for plain in last_resorts(question, scope))
+            if guess := next((other for other in others if other and _settles(other, question)), None):
+                return replace(guess, answer=f"I am unsure what is asked. {guess.answer}", answered=False), question
+        return (reply if reply and (reply.choice or not by_form) else by_form), attempt
+
+    def _plain_reply(self, plain: Plain, question: Question, context: Context) -> Reply | None:
+        tool, asked = all_tools()[plain.tool], Question(plain.text, question.choices)
+        try:
+            return self._run(_Step(tool, _read_arguments(tool, asked), plain.scope), asked, context)
+        except CannotAnswer:
+            return None
 
     def _readings(self, question: Question, context: Context) -> list[Question]:
         """With and without its remarks and its slips of typing, the one that a tool fits best first."""
@@ -183,7 +213,8 @@ class BuiltinController:
                 text += " I cannot match that to one of the options."
             else:
                 letter = ascii_uppercase[index]
-                text += f" That is option {letter}." if exact else f" No option says that, so {letter} is only a guess."
+                doubt = "That does not settle it" if answer.guessed else "No option says that"
+                text += f" That is option {letter}." if exact else f" {doubt}, so {letter} is only a guess."
         focus = Focus(step.tool.name, step.scope, _bars_in_focus(step.scope, answer), subject=answer.subject)
         answered = exact
         if _may_be_unread(question, answer) and not letter:
@@ -243,6 +274,22 @@ class BuiltinController:
             return False
         best = self.rank(question, context)[0]
         return best.profile.name in OF_THE_PIECE and best.score >= _SURE_OF_A_PART
+
+
+def _scope_of(question: Question, focus: Focus) -> Scope | None:
+    """None where it takes the conversation, or a search of the score, to tell."""
+    if (focus.question and OPENING.match(question.text)) or any(question.values("relative")):
+        return None
+    near = focus.bars or tuple(bars for ranges in question.values("bars") for bars in ranges)
+    return read_scope(question, near=near) if near or not question.says("th(?:is|at) (?:bar|measure)") else None
+
+
+def _restated(question: Question, scope: Scope, context: Context) -> Plain | None:
+    if context.recordings and (claim := claim_restated(question, scope)):
+        return claim
+    if context.recordings and (question.is_about_playing or topic_of(question) or not context.written):
+        return None
+    return restated_by_options(question, scope) or restated_by_subject(question, scope)
 
 
 def _settles(reply: Reply, question: Question) -> bool:

@@ -42,7 +42,7 @@ def verdict(question: Question, answer: Answer, taken: frozenset[str], claimed_w
 def choose(question: Question, answer: Answer, truth: bool | None) -> tuple[int | None, bool]:
     """The option that states the answer, and whether it does so exactly. None if none does, or several equally."""
     if answer.choice is not None:
-        return answer.choice, True
+        return answer.choice, not answer.guessed
     options = dict(enumerate(question.choices))
     if question.truths:
         options = {n: option for n, option in options.items() if question.truths[n] is truth}

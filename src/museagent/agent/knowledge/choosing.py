@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from museagent.agent.knowledge.base import Entry, all_entries, named_in
+from museagent.agent.knowledge.framing import unframed
 from museagent.agent.knowledge.index import (
     Finding,
     all_ideas,
@@ -50,6 +51,7 @@ def choose(question: str, options: Sequence[str], *, negated: bool = False) -> F
         "",
         question,
     )
+    question = unframed(question, of_terms=2 * sum(bool(entry_named(o, question)) for o in options) > len(options))
     if not negated and (contrast := _by_clauses(question, options)):
         return contrast
     asked = set(ideas(question))
@@ -72,10 +74,11 @@ def choose(question: str, options: Sequence[str], *, negated: bool = False) -> F
         best.append(max(scored, key=lambda pair: pair[0], default=(0.0, None)))
     order = sorted(range(len(options)), key=lambda n: best[n][0], reverse=not negated)
     first, second = best[order[0]][0], best[order[1]][0]
-    if (second < _LEAST or second < 1.2 * first) if negated else (first < _LEAST or first < _LEAD * second):
+    unsure = (second < _LEAST or second < 1.2 * first) if negated else (first < _LEAST or first < _LEAD * second)
+    if first == second:
         return None
     cited = (topics[order[0]], best[order[1]][1]) if negated else (best[order[0]][1], topics[order[0]])
-    return Finding(tuple(dict.fromkeys(entry for entry in cited if entry)), choice=order[0])
+    return Finding(tuple(dict.fromkeys(entry for entry in cited if entry)), choice=order[0], guessed=unsure)
 
 
 def _by_clauses(question: str, options: Sequence[str]) -> Finding | None:

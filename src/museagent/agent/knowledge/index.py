@@ -30,6 +30,7 @@ class Finding:
     entries: tuple[Entry, ...]
     by_name: bool = True  # false where the entry was found from a description
     choice: int | None = None
+    guessed: bool = False  # the choice is only the least unlikely
 
 
 def search(wanted: Iterable[str], *, limit: int = 25) -> list[Entry]:
@@ -106,6 +107,10 @@ def contradictions(claim: set[str], known: set[str]) -> int:
 @cache
 def _opposites() -> list[set[str]]:
     return [set(ideas(words)) for words in _OPPOSITES]
+
+
+def is_known(idea: str) -> bool:
+    return idea in _spread()
 
 
 def is_telling(name: tuple[str, ...]) -> bool:

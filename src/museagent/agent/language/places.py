@@ -17,6 +17,7 @@ NTH = rf"(?:{_FROM_END}|{_LAST}|{_FIRST}|{_ORDINAL})"
 _FULL = r"(?:(?:full|complete|whole|numbered|written|printed) )?"
 _UPPER, _LOWER = r"(?:upper(?:most)?|top(?:most)?|higher|highest)", r"(?:lower(?:most)?|bottom|lowest)"
 _STAFF = r"(?:staff|stave|staves)"
+_OF_TWO = r"(?:(?:1 |one )?of (?:the |its |these )?(?:(?:piano|keyboard|pianist) )?(?:2 |pair of )?)"
 _INSTRUMENT = (
     r"violin|viola|violoncello|cello|double bass|flute|oboe|clarinet|bassoon|horn|trumpet|trombone|saxophone|guitar|"
     r"organ|harp|soprano|alto|tenor"
@@ -134,7 +135,7 @@ PLACES: tuple[Rule, ...] = (
     ),
     rule(rf"\b({NTH}) (?:score|file|pdf|attachment)\b", lambda m: Term("file", nth(m[1]))),
     rule(
-        r"\b(?:both|either|the 2|all) (?:hands?|staves|staffs|parts|voices|clefs)(?: together| combined)?\b",
+        r"(?<!er of )(?<!top of )(?<!bottom of )(?<!st of )(?<!2nd of )(?<!1 of )(?<!one of )\b(?:both|either|the 2|all) (?:hands?|staves|staffs|parts|voices|clefs)(?: together| combined)?\b",
         lambda m: Term("hand", None),
     ),
     rule(r"\b(left|right)[- ]?hand(?:ed)?(?: part| staff| stave)?\b", lambda m: Term("hand", m[1].lower())),
@@ -142,7 +143,14 @@ PLACES: tuple[Rule, ...] = (
     rule(
         r"\b(?:the|my|her|his) (left|right)\b(?P<alone>(?=[ ?.!]*$|,| (?:or|and|in|on|at|plays?|has)\b))?", _bare_hand
     ),
-    rule(rf"\b(?:({_UPPER})|{_LOWER}) piano {_STAFF}\b", lambda m: Term("hand", "right" if m[1] else "left")),
+    rule(
+        rf"\b(?:({_UPPER})|{_LOWER}) {_OF_TWO}?(?:piano|keyboard|accompaniment) {_STAFF}\b",
+        lambda m: Term("hand", "right" if m[1] else "left"),
+    ),
+    rule(
+        rf"\b(?:({_UPPER}|1st)|{_LOWER}|2nd) (?:{_OF_TWO}{_STAFF}|(?:1 |half |{_STAFF} )?of the grand {_STAFF})\b",
+        lambda m: Term("staff", 1 if m[1] else -1),
+    ),
     rule(rf"\b(?:({_UPPER})|{_LOWER}) (?:{_STAFF}|clef)\b", lambda m: Term("staff", 1 if m[1] else -1)),
     rule(rf"\b({NTH}) {_STAFF}\b|\b{_STAFF} (\d{{1,2}})\b", lambda m: Term("staff", nth(m[1] or m[2]))),
     rule(

@@ -13,7 +13,7 @@ from museagent.agent.theory_tools.exercises import option_score, pitches_in
 from museagent.agent.tool import Choices, Wording, tool
 from museagent.theory.tones import Tone, spell
 
-_SURE, _LIKELY, _WITH_MUSIC, _POSSIBLE = 1.0, 0.97, 0.9, 0.57
+_SURE, _LIKELY, _WITH_MUSIC, _GUESSED, _POSSIBLE = 1.0, 0.97, 0.9, 0.8, 0.57
 _ABOUT_THE_SCORE = re.compile(
     r"\b(?:bars?|measures?|mm?\.|page) ?\d|\b(?:this|the|my|that|attached)"
     r" (?:piece|score|song|music|take|recording|excerpt)\b"
@@ -74,7 +74,7 @@ def _computed(question: Question) -> Answer | None:
     )
     solution = solve(question.text, options, polar=_wants_verdict(question))
     if solution is None or (
-        not solution.strict and _quoted(question) and not _has_operands(question, with_choices=True)
+        not solution.strict and _is_surely_quoted(question) and not _has_operands(question, with_choices=True)
     ):
         return None
     fact = solution.fact
@@ -148,7 +148,11 @@ def _quoted(question: Question) -> Answer | None:
         truth if question.is_polar and not question.choices else first.meanings[0] if finding.by_name else first.name
     )
     quoted = f"{' '.join(map(str, finding.entries))} [Glossary: {names}]"
-    return Answer(quoted, value, choice=finding.choice, source=names, subject=first.name)
+    return Answer(quoted, value, choice=finding.choice, guessed=finding.guessed, source=names, subject=first.name)
+
+
+def _is_surely_quoted(question: Question) -> bool:
+    return (answer := _quoted(question)) is not None and not answer.guessed
 
 
 def _may_mean_the_score(question: Question) -> bool:
@@ -166,7 +170,9 @@ def _can_quote(question: Question, has_music: bool) -> float:
     asks_meaning |= not has_music and bool(_QUOTES_A_MARK.search(question.text) and named_in(question.text))
     if (not asks_meaning and (has_music or _ABOUT_THE_SCORE.search(question.text))) or _quoted(question) is None:
         return 0.0
-    return _POSSIBLE if _LACKS_ITS_SCORE.fullmatch(question.text) else _LIKELY
+    if _LACKS_ITS_SCORE.fullmatch(question.text):
+        return _POSSIBLE
+    return _LIKELY if _is_surely_quoted(question) else 0.0 if has_music else _GUESSED
 
 
 @tool(*(example for each in CALCULATIONS for example in each.examples), recognises=_can_compute)

@@ -131,7 +131,9 @@ def _diatonic_with(pitches: set[Pitch], passage: Passage) -> ChordName | None:
     triads = [chord for degree in range(1, 8) if tones <= set((chord := diatonic_chord(major, degree)).tones)]
     estimated = harmonies_of(passage)[0].chord
     if tones <= set(estimated.tones) and (len(triads) != 1 or estimated.root == triads[0].root):
-        return triads[0] if len(triads) == 1 and len(estimated.tones) > 3 else None
+        used = {Tone.of(note.pitch) for bar in passage.score.bars for chord in bar.chords for note in chord.notes}
+        supposed = len(estimated.tones) > 3 or not used.issuperset(estimated.tones)
+        return triads[0] if len(triads) == 1 and supposed else None
     return next((chord for chord in triads if chord.root in tones), None)
 
 

@@ -250,6 +250,7 @@ def commonest_sign(passage: Passage, what: What) -> Answer:
         winners,
         cite(passage, best),
         (best[0].name, *(name for name, _ in counts[1:2] if counts[0][0] == "slur")),
+        near=tuple(name.removeprefix("inverted ") for name, _ in counts),
     )
 
 

@@ -54,6 +54,15 @@ def _format_named(question: Question) -> str | None:
     return "json" if question.as_said.says("json") else "kern+" if question.as_said.says("kern") else None
 
 
+def _of_both_staves(question: Question) -> bool:
+    """Whether a staff is named only to say which comes first."""
+    upper, lower = r"treble|upper|top|right.hand|rh|g.clef", r"bass|lower|bottom|left.hand|lh|f.clef"
+    return (question.says(upper) and question.says(lower)) or question.says(
+        r"(?<!of the )(?<!of )(?:both|two|each|all|every) (?:the )?(?:staff|stave|clef|hand|part|line|voice)s?|"
+        rf"(?:start|begin)\w* with the (?:{upper})|(?:{upper})(?: \w+)? first(?! bar| measure)"
+    )
+
+
 def _asks_for_tokens(question: Question, has_music: bool) -> float:
     return CERTAIN if has_music and question.values("bars") and _format_named(question) else 0.0
 
@@ -67,9 +76,7 @@ def notes_as_tokens(
     context: Context,
     scope: Scope,
     form: Annotated[Literal["kern+", "json"], Slot("The format.", _format_named)],
-    both: Annotated[
-        bool, Slot("", lambda q: bool(q.says("treble|upper") and q.says("bass|lower")) or q.says("both"))
-    ] = False,
+    both: Annotated[bool, Slot("", _of_both_staves)] = False,
 ) -> Answer:
     """The pitch and value of each note, in kern+ (`e.Bb4 sEb5~`) or as JSON."""
     passage = select(context.sheet(scope.file), Scope(scope.file, scope.bars) if both else scope)

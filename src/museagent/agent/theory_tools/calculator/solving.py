@@ -29,6 +29,7 @@ from museagent.agent.theory_tools.calculator.agreement import agreement
 from museagent.agent.theory_tools.calculator.givens import Calculation, Fact, Givens, Unfit
 from museagent.agent.theory_tools.calculator.mentioned import Mention
 from museagent.agent.theory_tools.calculator.mentions import Reading, read
+from museagent.agent.theory_tools.calculator.usual import usual_questions
 
 MAX_MENTIONS = 40
 CALCULATIONS = tuple(
@@ -96,6 +97,10 @@ def solve(text: str, options: tuple[str, ...] = (), *, polar: bool = False) -> S
             if found and (polar or not options or found.choice is not None):
                 return replace(found, strict=not slack)
             unchosen = unchosen or found
+        if not (slack or polar) and options and not _NEGATION.search(text):
+            usual = (_choose(question, options, 0) for question in usual_questions(text, options))
+            if found := next((each for each in usual if each and each.choice is not None), None):
+                return found
     return unchosen
 
 

@@ -24,8 +24,11 @@ from museagent.agent.tools.takes.faults import (
     view_wanted,
 )
 from museagent.practice import NOTE_ERRORS, Finding, describe
+from museagent.practice.pitch_checks import UNHEARD
 from museagent.practice.summary import advice_text, overview
 from museagent.score import Pitch
+
+_FEW_BARS = 2
 
 
 @tool(
@@ -136,8 +139,10 @@ def mistakes(
             recording.evidence([bar.bar_index]),
         )
     doubted = [finding for finding in recording.findings(*kinds) if finding.unsure]
-    if guessing := bool(doubted) and not (found or polar or wanted in ("count", "bar count", "clean bars")):
-        found = doubted  # the question takes one for granted
+    # An open question takes one for granted. In a bar that is asked about, one that is half heard is likelier than not.
+    suspected = [f for f in doubted if f.unsure == UNHEARD and len(attempts) <= _FEW_BARS] if polar else doubted
+    if guessing := bool(suspected) and not (found or wanted in ("count", "bar count", "clean bars")):
+        found = suspected
     if again and any(bar.attempt > 1 for bar in attempts):
         found = [finding for finding in found if finding.attempt > 1]
         position = None if position == 2 else position  # that was "the second time"
@@ -163,7 +168,7 @@ def mistakes(
         which = "this" if guessing else f"{len(doubted)} more in {bars_label(f.bar for f in doubted)}"
         text += f" I am unsure of {which} ({doubted[0].unsure})."
     evidence = recording.evidence([f.bar_index for f in found] or [bar.bar_index for bar in attempts[:8]])
-    plain = Answer(text, bool(found) != well if polar else _names(found, kind), evidence, _other_values(found))
+    plain = Answer(text, bool(found) != well if polar else _names(found, kind), evidence, _other_values(found), estimate=guessing)
     if wanted == "comparison":
         return _comparison(recording, plain, found, claimed=first_of_two)
     return _VIEWS[wanted](recording, plain, found) if wanted in _VIEWS and (found or not polar) else plain

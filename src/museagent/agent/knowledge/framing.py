@@ -1,0 +1,54 @@
+"""Taking a term, or the description of one, out of the words that frame it as a quiz does."""
+
+import re
+
+from museagent.agent.knowledge.base import named_in
+from museagent.agent.knowledge.index import is_known, is_telling, weight
+from museagent.agent.knowledge.words import ideas, plain_words
+
+_QUOTED = re.compile(r"(?<!\w)(?:[\"“«]([^\"”»]+)[\"”»]|['‘](.+?)['’](?!\w))")
+_BREAK = re.compile(r"(?<=\w\w[.?!]) +|: +| [-–—] |—")
+_OF_WORDS = re.compile(
+    r"\b(?:terms?|words?|names?|label\w*|call(?:ed)?|defin\w+|mean\w*|descri\w+|expla\w+|gloss\w*|dictionary|vocabulary|"
+    r"clue|flash ?cards?|concept|entry|expression|understand|sense|paraphrase|translat\w+|refer\w*|match\w*|answer)\b",
+    re.I,
+)
+_FRAME = frozenset(
+    ideas(
+        "phrase expression term technical theory lesson answer question subject entry card front back side reverse list "
+        "below above following complete sentence fill blank gap proper right exact single one best closest nearest "
+        "score part margin heading book text read come across meet find appear say speak use idea sum up capture four "
+        "italian standard usual accepted short plain beginner class test note"
+    )
+)
+_LITTLE = 3.0  # the weight of the words that a frame may have beside those
+
+
+def unframed(question: str, *, of_terms: bool) -> str:
+    """`of_terms` tells whether the options are terms, and not descriptions."""
+    quoted = [found[1] or found[2] for found in _QUOTED.finditer(question)]
+    if len(quoted) == 1 and not _names_more(rest := _QUOTED.sub(" ", question)):
+        if _is_a_name(quoted[0]):
+            return f'What does "{quoted[0]}" mean?' if not of_terms and _is_frame(rest, times=3) else question
+        return quoted[0] if of_terms and len(quoted[0].split()) + 6 * _is_frame(rest, times=3) > 5 else question
+    if of_terms:
+        parts = _BREAK.split(question)
+        return " ".join(part for part in parts if not (_OF_WORDS.search(part) and _is_frame(part))) or question
+    names = [" ".join(name) for _, name in named_in(question)]
+    names = [name for name in names if not set(ideas(name)) <= _FRAME] or names
+    if len(set(names)) == 1 and _OF_WORDS.search(question):
+        rest = " ".join(plain_words(question)).replace(names[0], " ")
+        return f'What does "{names[0]}" mean?' if _is_frame(rest) else question
+    return question
+
+
+def _is_frame(text: str, *, times: int = 1) -> bool:
+    return weight(idea for idea in set(ideas(text)) - _FRAME if is_known(idea)) < times * _LITTLE
+
+
+def _is_a_name(text: str) -> bool:
+    return sum(len(name) for _, name in named_in(text)) >= len(plain_words(text)) - 1 and len(named_in(text)) in (1, 2)
+
+
+def _names_more(text: str) -> bool:
+    return any(is_telling(name) and not set(ideas(" ".join(name))) <= _FRAME for _, name in named_in(text))

@@ -1,0 +1,78 @@
+"""Whether a statement about playing says that there is a fault, or that there is none.
+
+A statement either names a fault ("a slip") or describes good playing ("every note sounds"), and each negation that
+bears on that turns it round: "not one note goes unplayed".
+"""
+
+import re
+
+FAULT = (
+    r"wrong\w*|false|mistak\w+|errors?|erroneous\w*|err(?:s|ed)?|slips?|slipped|faults?|faulty|flaws?|flawed|blemish\w*|"
+    r"blunder\w*|lapses?|problems?|trouble|marred|mars|spoil\w*|compromis\w+|suffer\w*|poor\w*|bad(?:ly)?|fluff\w*|"
+    r"flub\w*|fumbl\w+|botch\w*|mess\w* up|cl[ua]n[kg]ers?|clams?|bum|dud|sour|stray\w*|astray|amiss|awry|foreign|"
+    r"mis-?(?:play|read|hit|str[iu]|pitch|match|key|finger|judg|plac)\w*|off|out of (?:time|tune|place|step|line)|"
+    r"(?:in|im|un|ir|dis)(?:correct|accura|exact|precis|perfect|faithful|complet|played|heard|struck|sounded|audible|"
+    r"written|stead|stab|even|equal|regular|consisten|constant|settled|agree|reliabl|controlled|intended)\w*|"
+    r"differ\w*|deviat\w+|depart\w*|diverg\w+|discrepan\w+|contradict\w*|conflict\w*|at odds|at variance|mismatch\w*|"
+    r"other than|instead|in place of|rather than|substitut\w+|replac\w+|swap\w*|alter(?:s|ed|ations?)?|another|"
+    r"miss(?:es|ed|ing)?|omi[st]\w*|skip\w*|drop\w*|(?:left|leaves?|leaving) (?:\w+ ){0,6}out|gaps?|holes?|silent|"
+    r"forg[eo]t\w*|overlook\w*|neglect\w*|ignor(?:es|ed)|swallow\w*|vanish\w*|disappear\w*|fewer|part(?:ly|ial\w*)|"
+    r"only (?:some|part|most)|all but|except|pass(?:es|ed)? over|(?:comes? up|is) short|"
+    r"fluctuat\w+|waver\w*|wobbl\w+|var(?:y|ies|ied|ying|iable|iations?)|chang\w+|shift\w*|drift\w*|lurch\w*|"
+    r"erratic\w*|shak[iy]\w*|jerk\w*|lump\w*|limp\w*|lopsided|ragged|bumpy|falter\w*|wander\w*|sway\w*|swings?|"
+    r"stretch(?:es|ed|ing)|distort\w*|disrupt\w*|disturb\w*|ebbs?|push\w* and pull\w*|surg\w+|rubato|breaks? down|"
+    r"fits and starts|all over the place|elastic|(?:some|one|certain)\b.{0,40}\bthan (?:the )?others?"
+)
+_WELL = (
+    r"(?:accurate|correct|faithful|proper|complete|even|regular|consistent|constant|clean|perfect|exact)(?:ly)?|right|"
+    r"steady|steadily|stable|full|fully|match\w*|agree\w*|every\w*|each|all"
+)
+_NEGATION = (
+    r"no|not|never|none|nothing|nowhere|neither|nor|without|cannot|free|devoid|clear of|zero|nil|hardly|scarcely|barely|"
+    r"negligible|minimal|(?<!\ba )little|fail\w*|unable|struggl\w+|avoid\w*|refrain\w*|resists?|lack\w*|absen\w+|"
+    r"los(?:es?|t|ing|s)|abandons?|far from|anything but|less than(?= [a-z])|short of"
+)
+_IDLE = re.compile(
+    r"\b(?:true or false|yes or no|or not|not only|no doubt|little (?:or|to|if)(?= no| any)|no (?:fewer|less) than|"
+    r"(?:nothing|none) but|without (?:exception|fail|doubt|question)|no matter|(?:one|each) (?:an)?other|"
+    r"(?:rather than|instead of|as opposed to)(?: being)? (?:un|ir|in|errat|waver|fluct|rush|drag|stead|even)\w*|"
+    r"(?:right|left)[- ]hand|^(?:is|are|was|were|do|does|did) not)\b|[,:] (?:right|correct|true|no)\?$"
+)
+_DENIED = re.compile(r"\b(?:is|be) (?:false|untrue|wrong|incorrect|not (?:true|the case|so|correct)) (?:that|to \w+)\b")
+_STRONG_BREAK = r"[;:]| - | (?:so|because|but|since|although|though|whereas|while|yet) "
+_WEAK_BREAK = r",| and | with (?=no|none|nothing|not)"
+_OCCURS = r"occur|appear|happen|heard|audible|present|found|detect|notic|evident|made|played|struck|cre+p|aris|there"
+
+
+def has_word(words: str, text: str) -> bool:
+    return bool(re.search(rf"\b(?:{words})\b", text))
+
+
+def is_evaluative(text: str) -> bool:
+    return has_word(f"{FAULT}|{_WELL}|{_NEGATION}", _IDLE.sub("", text))
+
+
+def asserts_fault(text: str, *, faults: str = FAULT) -> bool:
+    """`text` is in lower case, without contractions."""
+    text = _IDLE.sub("", text)
+    if denial := _DENIED.search(text):
+        return not asserts_fault(text[denial.end() :], faults=faults)
+    if not (fault := re.search(rf"\b(?:{faults})\b", text)):
+        clauses = re.split(f"{_STRONG_BREAK}|{_WEAK_BREAK}", text)
+        return next((_is_negated(clause) for clause in clauses if has_word(_NEGATION, clause)), False)
+    *earlier, before = re.split(_WEAK_BREAK, re.split(_STRONG_BREAK, text[: fault.start()])[-1])
+    while earlier and not has_word(_NEGATION, before) and not has_word(_WELL, earlier[-1]):
+        before = f"{earlier.pop()} {before}"
+    after = re.split(_STRONG_BREAK, text[fault.end() :])[0]
+    denied_after = re.search(
+        rf"^[- ]free|\b(?:is|are|were|was) (?:\w+ly )?(?:absent|avoided|negligible|minimal|nil|zero)\b|"
+        rf"(?<!that )(?<!which )\b(?:is|are|was|were|do|does|did|can) ?(?:not|never|nowhere) (?:to )?(?:be )?(?:{_OCCURS})",
+        after,
+    )
+    return _is_negated(before) == bool(denied_after)
+
+
+def _is_negated(clause: str) -> bool:
+    """ "Neither … nor" is one negation."""
+    found = re.findall(rf"\b(?:{_NEGATION})\b", clause)
+    return (len(found) - found[1:].count("nor") - found[1:].count("neither")) % 2 == 1
