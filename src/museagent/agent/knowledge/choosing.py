@@ -28,6 +28,7 @@ from museagent.agent.knowledge.words import ideas, plain_words
 
 _LEAST = 0.12  # the score below which no option is chosen
 _LEAD = 1.06  # how far the best option must be ahead of the next
+_BY_ELIMINATION = 0.03  # for a description that is no other entry's
 _BARE = 3.0  # the weight of the words that a question may have beside a term, and still just ask what it means
 _NOUNS = (
     "cadence",
@@ -71,11 +72,12 @@ def choose(question: str, options: Sequence[str], *, negated: bool = False) -> F
         ]
         if topic and (kind := asked - {"not"}) and kind <= set(ideas(topic.topic)):  # "which is a tempo marking?"
             scored.append((1.0, topic))
-        best.append(max(scored, key=lambda pair: pair[0], default=(0.0, None)))
+        score, entry = max(scored, key=lambda pair: pair[0], default=(0.0, None))
+        best.append((score + _BY_ELIMINATION * max(0.0, 1 - rival) * (not topic and not negated), entry))
     order = sorted(range(len(options)), key=lambda n: best[n][0], reverse=not negated)
     first, second = best[order[0]][0], best[order[1]][0]
     unsure = (second < _LEAST or second < 1.2 * first) if negated else (first < _LEAST or first < _LEAD * second)
-    if first == second:
+    if first == second or not (best[order[negated]][1] or topics[order[0]]):
         return None
     cited = (topics[order[0]], best[order[1]][1]) if negated else (best[order[0]][1], topics[order[0]])
     return Finding(tuple(dict.fromkeys(entry for entry in cited if entry)), choice=order[0], guessed=unsure)
@@ -150,8 +152,8 @@ def _support(
     """How far an entry says what an option says."""
     own_name = set(ideas("; ".join(entry.names)))
     if topic is entry:
-        is_subject = any(named is entry and set(ideas(" ".join(name))) >= words for named, name in named_in(question))
-        return 0.3 if is_subject else 1.0
+        names = [set(ideas(" ".join(name))) for named, name in named_in(question) if named is entry]
+        return 0.3 if any(name >= words for name in names) else 1.5 if names else 1.0  # by another of its names
     rest = asked - own_name
     pairs = set(pairwise(ideas(question)))
     bearings = [

@@ -15,7 +15,8 @@ _OF_WORDS = re.compile(
 )
 _FRAME = frozenset(
     ideas(
-        "phrase expression term technical theory lesson answer question subject entry card front back side reverse list "
+        "phrase expression term technical theory lesson answer question subject entry card front back side reverse "
+        "list "
         "below above following complete sentence fill blank gap proper right exact single one best closest nearest "
         "score part margin heading book text read come across meet find appear say speak use idea sum up capture four "
         "italian standard usual accepted short plain beginner class test note"
@@ -37,8 +38,9 @@ def unframed(question: str, *, of_terms: bool) -> str:
     names = [" ".join(name) for _, name in named_in(question)]
     names = [name for name in names if not set(ideas(name)) <= _FRAME] or names
     if len(set(names)) == 1 and _OF_WORDS.search(question):
-        rest = " ".join(plain_words(question)).replace(names[0], " ")
-        return f'What does "{names[0]}" mean?' if _is_frame(rest) else question
+        before, _, after = " ".join(plain_words(question)).partition(names[0])
+        placed = re.match(r" (?:\w+ed )?(?:above|below|over|under|after|before|through|with|on)\b", after)
+        return f'What does "{names[0]}" mean?' if _is_frame(f"{before} {after}") and not placed else question
     return question
 
 

@@ -21,6 +21,7 @@ from museagent.agent.knowledge.words import ideas
 _ENOUGH = 0.48  # the fit from which an entry answers a question
 _ENOUGH_UNASKED = 0.58  # and if it neither names the entry nor asks for a term
 _RIVAL = 0.93  # an entry that fits nearly as well is quoted too
+_VERBATIM = 0.01  # tells "very soft" from "extremely soft", which are one idea
 _BARE = 2.6  # the weight of the words that a question may have beside its terms, and still just ask what they mean
 _QUOTED = r"(?<!\w)[\"'“‘]([^\"”]{1,40})[\"'”’](?!\w)"
 _ORIGIN = re.compile(r"(?i)\b(?:country|originate|where\b.*\bfrom)\b")
@@ -99,7 +100,7 @@ def look_up(question: str) -> Finding | None:
 
 def _answers(question: str, wanted: set[str], entry: Entry, subjects: Sequence[Entry]) -> float:
     """An entry that is named must also speak of the rest, or it would only define a word of the question."""
-    score = fit(question, wanted, entry)
+    score = fit(question, wanted, entry) + _VERBATIM * any(meaning in question for meaning in entry.meanings)
     numbers = {idea for idea in wanted if idea[0].isdigit()}
     score *= 1 if numbers <= all_ideas(entry) else 0.7
     if entry in subjects and not (_ASKS_FOR_TERM.search(question) and len(subjects) > 1):

@@ -165,10 +165,16 @@ def _can_compute(question: Question, has_music: bool) -> float:
     return _SURE if not has_music else _POSSIBLE if _may_mean_the_score(question) else _WITH_MUSIC
 
 
+def _is_about_a_score(question: Question) -> bool:
+    """With options, "the piece" may be any piece: "repeat from the start of the piece"."""
+    found = _ABOUT_THE_SCORE.search(question.text)
+    return found is not None and not (question.choices and found[0].lower().startswith("the "))
+
+
 def _can_quote(question: Question, has_music: bool) -> float:
     asks_meaning = bool(_ASKS_MEANING.search(question.text) and named_in(question.text))
     asks_meaning |= not has_music and bool(_QUOTES_A_MARK.search(question.text) and named_in(question.text))
-    if (not asks_meaning and (has_music or _ABOUT_THE_SCORE.search(question.text))) or _quoted(question) is None:
+    if (not asks_meaning and (has_music or _is_about_a_score(question))) or _quoted(question) is None:
         return 0.0
     if _LACKS_ITS_SCORE.fullmatch(question.text):
         return _POSSIBLE

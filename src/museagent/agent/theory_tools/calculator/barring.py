@@ -80,6 +80,7 @@ def last_bar_after_pickup(givens: Givens) -> Fact:
     require(givens.says(r"pick-? ?up|anacrusis|up-?beat") and givens.says(r"(?:last|final|closing) (?:bar|measure)"))
     meter, beats = givens.one("meter"), givens.take("number", after=r"[- ]beats?")
     givens.has("beat", "missing")
+    givens.take("value", before="many ")
     require(0 < (given := beats * meter.beat if beats else sum(_lengths(givens), Fraction(0))) < meter.length)
     left = mixed_number((meter.length - given) / meter.beat)
     return fact(

@@ -129,7 +129,8 @@ def note_at_interval(givens: Givens) -> Fact:
     notes, interval = givens.every("note"), given_interval(givens)
     require(notes and (len(notes) == 1 or givens.has("transpose") or givens.says(r"(?:put|take|raise|lower|play) ")))
     down = goes_down(givens) or givens.says(
-        r"(?:upper|top|higher) note (?:of [\w ]+ )?is (?:an? )?[A-G]|is the (?:upper|top|higher) note|"
+        r"(?:upper|top|higher) note (?:of [\w ]+ )?is (?:an? )?[A-G]|"
+        r"(?<!what )(?<!which )is the (?:upper|top|higher) note|"
         r"(?:on|at the) top\b(?! of)"
     )
     down = down and not givens.says(

@@ -17,6 +17,7 @@ from museagent.agent.theory_tools.calculator import (
     jazz,
     keys,
     meters,
+    motifs,
     pitches,
     playing,
     progressions,
@@ -35,6 +36,7 @@ MAX_MENTIONS = 40
 CALCULATIONS = tuple(
     found
     for module in (
+        motifs,
         playing,
         voices,
         barring,

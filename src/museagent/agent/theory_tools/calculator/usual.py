@@ -12,9 +12,19 @@ from museagent.agent.theory_tools.calculator.mentions import Reading, read
 from museagent.theory.keys import MODE_FIFTHS
 
 _SAME_KIND = {"tritone": "interval", "size": "number", "ordinal": "degree"}
-_DOWN = r"below|beneath|under\w*|down\w*|descend\w*|falls?|drops?|lower(?:ed| than)|(?:top|upper|higher) (?:note|pitch) (?:of|is)"
-_INVERTED = r"inver\w+|upside|complement\w*|swap\w*|flip\w*|revers\w+|exchang\w+|switch\w*|trade\w*|(?:up|down|by) an octave|an octave (?:high|low)er"
-_SOUNDS_ALIKE = r"enharmonic\w*|same|identical\w*|respel\w+|equivalent|another|other|alternative|indistinguishable|alike"
+_DOWN = (
+    r"below|beneath|under\w*|down\w*|descend\w*|falls?|drops?|lower(?:ed| than)|"
+    r"(?:top|upper|higher) (?:note|pitch) (?:of|is)"
+)
+_INVERTED = (
+    r"(?:reach|make|make up|complete|fill|fill out|form|span|from) (?:an|the|a \w+) octave|inver\w+|upside|"
+    r"complement\w*|swap\w*|flip\w*|revers\w+|exchang\w+|switch\w*|trade\w*|(?:up|down|by) an octave|"
+    r"an octave (?:high|low)er"
+)
+_SOUNDS_ALIKE = (
+    r"enharmonic\w*|else|also|different\w*|shar\w+|disguise|twin|equal\w*|renam\w+|rewrit\w+|second name|same|"
+    r"identical\w*|respel\w+|equivalent|another|other|alternative|indistinguishable|alike"
+)
 _KEY_BEFORE = r"(?:key|tonality|scale|[Ii]n|within|[Rr]elative to|context)(?: of| is|:)?(?: the)? $"
 _CHORD_AROUND = r"(?:chord|triad|harmony)(?: of| is|:)? \0|\0 (?:chord|triad|harmony)"
 
@@ -27,7 +37,9 @@ def usual_questions(text: str, options: Sequence[str]) -> Iterator[str]:
     kind, size, reading = kinds.pop(), min(map(len, offered)), read(text)
     named: dict[str, list[str]] = {}
     for mention in _operands(reading):
-        named.setdefault(_SAME_KIND.get(mention.kind, mention.kind), []).append(reading.text[mention.start : mention.end])
+        named.setdefault(_SAME_KIND.get(mention.kind, mention.kind), []).append(
+            reading.text[mention.start : mention.end]
+        )
     yield from _of_rhythm(kind, named, reading)
     yield from _of_pitches(kind, size, named, reading)
     yield from _of_keys(kind, size, named, reading)
@@ -43,6 +55,8 @@ def _operands(reading: Reading) -> list[Mention]:
                 return mention.value.steps == 7 and (intervals > 1 or "scale" in reading.cues)
             case "number":
                 return mention.value in (1, 2) or bool(re.match(" (?:pitches|notes)", reading.text[mention.end :]))
+            case "instrument":
+                return not _says(reading, r"sound\w*|written|concert|reads?")
             case "kind":
                 return mention.value in ("major", "minor")
             case "degree":
@@ -89,7 +103,9 @@ def _of_pitches(kind: str, size: int, named: dict[str, list[str]], reading: Read
         case "interval", "interval" if _says(reading, _INVERTED) and not _says(reading, r"compound|enharmonic\w*"):
             yield f"What is the inversion of a {interval}?"
         case "interval", "note note" if not _says(reading, _INVERTED):
-            above = re.search(rf"{re.escape(notes[0])}(?!\w).*\b(?:above|over|on top|higher)\b.*\b{re.escape(notes[1])}", reading.text)
+            above = re.search(
+                rf"{re.escape(notes[0])}(?!\w).*\b(?:above|over|on top|higher)\b.*\b{re.escape(notes[1])}", reading.text
+            )
             for low, high in (notes[::-1], notes) if down or above else (notes, notes[::-1]):
                 yield f"What is the interval from {low} up to {high}?"
         case "note", "interval note" if size == 1:
@@ -107,7 +123,9 @@ def _of_pitches(kind: str, size: int, named: dict[str, list[str]], reading: Read
 
 def _of_keys(kind: str, size: int, named: dict[str, list[str]], reading: Reading) -> Iterator[str]:
     keys, notes = named.get("named", []), named.get("note", [])
-    if reading.cues & {"transpose", "parallel", "enharmonic", "secondary", "resolve", "raise", "reduce", "invert"}:
+    if _says(reading, r"transpos\w+"):
+        return
+    if reading.cues & {"parallel", "enharmonic", "secondary", "resolve", "raise", "reduce", "invert"}:
         return
     match kind, _shape(named):
         case "note", "named" if size > 2:
@@ -123,11 +141,13 @@ def _of_keys(kind: str, size: int, named: dict[str, list[str]], reading: Reading
             yield f"What is the Roman numeral of the {chord} chord in the key of {key}?"
         case "signature", "named" if "relative" not in reading.cues:
             yield f"What is the key signature of {keys[0]}?"
-        case "named", "named named" if _says(reading, r"both|common|pivot\w*|shar\w+|each|either|modulat\w+|link\w*|also"):
+        case "named", "named named" if "chord" in reading.cues or "pivot" in reading.cues:
             yield f"Which chord is a pivot chord between {keys[0]} and {keys[1]}?"
         case "named", "named" if keys[0].split()[-1] in MODE_FIFTHS.keys() - {"major", "minor"}:
-            yield f"Which major scale has the same notes as {keys[0]}?"
-        case "named", "named" if _says(reading, r"relative|(?:same|shar\w+|identical)\b.*\b(?:signature|sharps|accidentals)"):
+            yield f"The {keys[0]} mode is derived from which major scale?"
+        case "named", "named" if _says(
+            reading, r"relative|signature|sharps|flats|accidentals|same (?:\w+ )?notes|pair\w*|partner"
+        ):
             yield f"What is the relative {'major' if 'minor' in keys[0] else 'minor'} of {keys[0]}?"
         case "named", "kind note":
             yield f"Which major scale has the same notes as {notes[0]} {named['kind'][0]}?"
