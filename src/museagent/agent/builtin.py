@@ -21,7 +21,7 @@ from museagent.agent.profiles import Profile
 from museagent.agent.question import Question
 from museagent.agent.reply import Focus, Reply, joined_replies, with_caveat
 from museagent.agent.restating.by_options import last_resorts, restated_by_options
-from museagent.agent.restating.by_subject import restated_by_subject
+from museagent.agent.restating.by_subject import restated_by_subject, sound_restated
 from museagent.agent.restating.claims import claim_restated
 from museagent.agent.restating.plain import Plain
 from museagent.agent.routing import CONFIDENT, Candidate, Router, default_router
@@ -63,6 +63,9 @@ class BuiltinController:
 
     def reply(self, question: Question, context: Context, focus: Focus) -> Reply:
         question = without_file_names(question, context)
+        if context.recordings and (reply := self._claim_reply(question, context)):
+            focus = replace(reply.focus, question=remembered(question))
+            return replace(reply, answer=with_caveat(reply.answer, reply.evidence), focus=focus)
         question = replace(question, text=plainly(question.text, has_music=context.has_music))
         try:
             if focus.question and not self._stands_alone(question, context):
@@ -71,8 +74,6 @@ class BuiltinController:
             question = replace(question, said=self.router.mended(OPENING.sub("", question.text)))
             question, unplaced = with_bars_named(question, context), question
             attempts = self._readings(question, context)
-            if reason := reason_to_decline(attempts[0], context):
-                raise CannotAnswer(reason)
             reply, attempt = self._best_reply(question, attempts, context, focus)
         except CannotAnswer as error:
             return Reply(str(error), answered=False, focus=focus)
@@ -84,19 +85,41 @@ class BuiltinController:
     def _best_reply(
         self, question: Question, attempts: list[Question], context: Context, focus: Focus
     ) -> tuple[Reply | None, Question]:
-        """By the question's form where that tells what is asked, and else by its words; with the reading that served."""
+        """By its form where that tells what is asked, and else by its words; with the reading that served."""
         scope = _scope_of(question, focus) if context.has_music else None
-        plain = scope and _restated(question, scope, context)
+        plain = scope and self._restated(question, scope, context)
         by_form = self._plain_reply(plain, question, context) if plain else None
         if by_form and (by_form.choice or not question.choices):
             return by_form, question
+        if reason := reason_to_decline(attempts[0], context):
+            raise CannotAnswer(reason)
         replies = ((self._reply(attempt, context, focus), attempt) for attempt in attempts)
         reply, attempt = next((pair for pair in replies if pair[0]), (None, question))
-        if scope and question.choices and not (by_form or (reply and reply.choice)):
+        if scope and question.choices and not (by_form or context.recordings or (reply and _settles(reply, question))):
             others = (self._plain_reply(plain, question, context) for plain in last_resorts(question, scope))
             if guess := next((other for other in others if other and _settles(other, question)), None):
                 return replace(guess, answer=f"I am unsure what is asked. {guess.answer}", answered=False), question
         return (reply if reply and (reply.choice or not by_form) else by_form), attempt
+
+    def _claim_reply(self, question: Question, context: Context) -> Reply | None:
+        if not (claim := claim_restated(question)):
+            return None
+        if question.truths:  # a statement that is put to the test is about the playing, if it can be
+            tools = [name for name, profile in self.router.profiles.items() if profile.needs == "recording"]
+        else:
+            tools = [claim.tool, "played_tempo", "steadiness"]
+        if self.router.speaks_against(question, tools, recordings=len(context.recordings)):
+            return None
+        return self._plain_reply(claim, question, context)
+
+    def _restated(self, question: Question, scope: Scope, context: Context) -> Plain | None:
+        if context.recordings and not context.written:
+            return sound_restated(question)
+        if context.recordings and (question.is_about_playing or topic_of(question)):
+            return None
+        if plain := restated_by_subject(question, scope):
+            return None if self.router.speaks_against(question, [plain.tool], recordings=0) else plain
+        return restated_by_options(question, scope)
 
     def _plain_reply(self, plain: Plain, question: Question, context: Context) -> Reply | None:
         tool, asked = all_tools()[plain.tool], Question(plain.text, question.choices)
@@ -282,14 +305,6 @@ def _scope_of(question: Question, focus: Focus) -> Scope | None:
         return None
     near = focus.bars or tuple(bars for ranges in question.values("bars") for bars in ranges)
     return read_scope(question, near=near) if near or not question.says("th(?:is|at) (?:bar|measure)") else None
-
-
-def _restated(question: Question, scope: Scope, context: Context) -> Plain | None:
-    if context.recordings and (claim := claim_restated(question, scope)):
-        return claim
-    if context.recordings and (question.is_about_playing or topic_of(question) or not context.written):
-        return None
-    return restated_by_options(question, scope) or restated_by_subject(question, scope)
 
 
 def _settles(reply: Reply, question: Question) -> bool:

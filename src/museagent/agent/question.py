@@ -32,7 +32,8 @@ _ASKS_TRUTH = re.compile(
 )
 _ORDER = re.compile(  # any verb, told by the object that follows it at the head of a sentence
     r"(?!(?:in|on|at|for|of|by|to|from|with\w*|after|before|over|under|during|\w+ing|through\w*|only|all|both|and|but|so|"
-    r"near|across|between|is|half)\b)\w+ (?:the|all|each|every|me|out) (?!.*\b(?:yes|no|true)\b)",
+    r"near|across|between|is|half)\b)\w+ (?:the|all|each|every|me|out|(?:through|off|down|"
+    r"up) the) (?!.*\b(?:yes|no|true)\b)",
     re.I,
 )
 _PLAYER = (
@@ -119,7 +120,7 @@ class Question:
             return False
         if self.is_inverted or _ASKS_TRUTH.search(text):
             return True
-        if _ORDER.match(text):
+        if _ORDER.match(text) or _ORDER.match(re.split(r"(?<=\w{3})\. (?=[A-Z])", text)[-1]):
             return False
         has_verb = re.search(
             rf"\b(?:{_AUXILIARIES}|\w+s(?= (?:an?|the|no|on|in|with|from)\b))\b.*\w|^(?:the|bar|measure) .*\.$",

@@ -46,6 +46,7 @@ _OTHER_SIDE = 0.12
 _WITHOUT_ITS_FILE = 0.75  # at most, for a tool that could only ask for a file
 _THEORY = ("music_theory", "look_up_term")  # no word outweighs a sum that is done, or a term that is asked for
 _SURE = 0.95
+_ANOTHER, _HARDLY = 0.6, 0.03  # the chances of another tool, and of this one, that overrule a question's form
 _UNKNOWN_WEIGHT = 1.9  # also the most for a word that the examples have only once
 _SLOT_WEIGHT = 2.4
 _OFF_SUBJECT = 0.7  # on the score of a tool that has never seen the very thing that is asked for
@@ -145,6 +146,12 @@ class Router:
         odds = self._sided(odds, of_takes=False) if not (has_recording or said.is_about_playing) else odds
         blended = (_blended(candidate, odds, telling, has_music, sure) for candidate in ranked)
         return sorted(blended, key=lambda candidate: -candidate.score)
+
+    def speaks_against(self, question: Question, tools: Sequence[str], *, recordings: int) -> bool:
+        """Whether the model is all but sure that a question about music is for none of these tools."""
+        said = question.as_said
+        odds = chances(said, (*setting_of(has_music=True, recordings=recordings), *self.hints(said)))
+        return max(odds.values()) > _ANOTHER and sum(odds.get(name, 1.0) for name in tools) < _HARDLY
 
     def _sided(self, odds: Mapping[str, float], *, of_takes: bool) -> dict[str, float]:
         """Where files and words agree that a question is about playing, or is not, the other tools are unlikely."""

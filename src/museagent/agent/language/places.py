@@ -135,7 +135,8 @@ PLACES: tuple[Rule, ...] = (
     ),
     rule(rf"\b({NTH}) (?:score|file|pdf|attachment)\b", lambda m: Term("file", nth(m[1]))),
     rule(
-        r"(?<!er of )(?<!top of )(?<!bottom of )(?<!st of )(?<!2nd of )(?<!1 of )(?<!one of )\b(?:both|either|the 2|all) (?:hands?|staves|staffs|parts|voices|clefs)(?: together| combined)?\b",
+        r"(?<!er of )(?<!top of )(?<!bottom of )(?<!st of )(?<!2nd of )(?<!second of )(?<!1 of )(?<!one of "
+        r")\b(?:both|either|the 2|all) (?:hands?|staves|staffs|parts|voices|clefs)(?: together| combined)?\b",
         lambda m: Term("hand", None),
     ),
     rule(r"\b(left|right)[- ]?hand(?:ed)?(?: part| staff| stave)?\b", lambda m: Term("hand", m[1].lower())),
@@ -148,7 +149,8 @@ PLACES: tuple[Rule, ...] = (
         lambda m: Term("hand", "right" if m[1] else "left"),
     ),
     rule(
-        rf"\b(?:({_UPPER}|1st)|{_LOWER}|2nd) (?:{_OF_TWO}{_STAFF}|(?:1 |half |{_STAFF} )?of the grand {_STAFF})\b",
+        rf"\b(?:({_UPPER}|1st)|{_LOWER}|2nd) (?:{_OF_TWO}{_STAFF}|(?:printed|system|notated) {_STAFF}|(?:1 |half |"
+        rf"line |part |{_STAFF} )?of the grand {_STAFF})\b",
         lambda m: Term("staff", 1 if m[1] else -1),
     ),
     rule(rf"\b(?:({_UPPER})|{_LOWER}) (?:{_STAFF}|clef)\b", lambda m: Term("staff", 1 if m[1] else -1)),

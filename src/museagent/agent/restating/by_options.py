@@ -21,18 +21,21 @@ _RARE = r"least|rarest|fewest|longest|shortest|smallest|briefest|fastest|slowest
 _LAST = r"(?<!to )(?<!to the )(?<!and )(?:last|final|closing|latest)"
 _MOST = (
     r"most\w*|common\w*|frequen\w+|often\w*|outnumber\w*|prevail\w*|prevalent|(?:pre)?dominat\w+|predominant\w*|majority|"
-    r"chiefly|mainly|largely|primar\w+|principal\w*|tall(?:y|ied)|count\w*|more (?:\w+ )?than|recur\w*|abundant|numerous|"
+    r"chiefly|mainly|largely|primar\w+|principal\w*|tall(?:y|ied)|count\w*|more (?:\w+ )?than|recur\w*|"
+    r"abundant|numerous|"
     r"(?:greatest|highest|largest) (?:number|total|share)|occurrences|histogram|favou?r\w*|bulk|wins?|plentiful|usual"
 )
 _NEW_KEY = (
     r"modulat\w+|(?:new|another|different|other|second|next|fresh|foreign) (?:key|ton\w+)|key other|key[- ]change|"
     r"chang\w+|shift\w*|mov(?:es?|ed|ing)|leav\w+|left|depart\w*|abandon\w*|quits?|gives? way|takes? over|switch\w*|"
-    r"arriv\w+|destination|goal|heads?|turns?|travel\w*|goes|no longer|ceases?|stops?|replac\w+|displac\w+|away|pivots?|"
+    r"arriv\w+|destination|goal|heads?|turns?|travel\w*|goes|no longer|ceases?|stops?|replac\w+|"
+    r"displac\w+|away|pivots?|"
     r"tonici[sz]\w+|lands?|ends? up|establish\w+|reach\w*|settl\w+|migrat\w+|transition\w*|drifts?|strays?|wanders?"
 )
 _AT_ONCE = (
     r"chord\w*|dyads?|double[- ](?:notes?|stops?)|simultane\w+|together|at (?:once|a time|the same \w+)|stack\w*|"
-    r"multi\w+|(?:same|one|single|a) stem|vertical\w*|harmonic intervals?|more than (?:one|a single)|several|concurrent\w*"
+    r"multi\w+|(?:same|one|single|a) stem|vertical\w*|harmonic intervals?|more than (?:one|a single)|"
+    r"several|concurrent\w*"
 )
 
 
@@ -45,9 +48,14 @@ def restated_by_options(question: Question, scope: Scope) -> Plain | None:
 
 def last_resorts(question: Question, scope: Scope) -> list[Plain]:
     """What such options are usually the answer to, for a guess where no tool made anything of the words."""
-    if question.truths or scope.bars or question.says(_DENIES):
+    if question.truths or question.abc:
         return []
-    return [Plain(tool, text, Scope(scope.file)) for tool, text in _LAST_RESORTS.get(kind_offered(question.choices), ())]
+    kind = kind_offered(question.choices)
+    named = [term.text for term in question.terms if term.kind in ("pitch", "value", "tonality", "clef")]
+    bare = Question(f"{_USUAL_WORDS.get(kind or '', '')}: {', '.join(named)}", question.choices)
+    usual = None if kind == "tonality" and not scope.bars else restated_by_options(bare, scope)
+    whole = () if scope.bars or question.says(_DENIES) else _OF_THE_WHOLE.get(kind, ())
+    return [*filter(None, [usual]), *(Plain(tool, text, Scope(scope.file)) for tool, text in whole)]
 
 
 def _named(question: Question, *idle: str) -> list[Term]:
@@ -69,13 +77,15 @@ def _all_staves(scope: Scope) -> Scope:
 
 
 def _side(question: Question, scope: Scope) -> Plain | None:
-    compares = r"most|\w+est|(?<!or )more(?! than (?:one|a single))|fewer|(?:higher|lower)(?! sta| one| or|,)|first|melody"
+    compares = (
+        r"most|\w+est|(?<!or )more(?! than (?:one|a single))|fewer|(?:higher|lower)(?! sta| one| or|,)|first|melody"
+    )
     if not scope.bars or not _is_plain(question) or question.says(compares):
         return None
     scope, named, clefs = _all_staves(scope), _named(question), set(question.values("clef"))
     if len(clefs) == 1 and not named and not question.says(r"chang\w+|switch\w*"):
         return Plain("clefs", f"Which hand is in {clefs.pop()} clef?", scope)
-    if not named and question.says(_AT_ONCE):
+    if all(term.value == "stem" for term in named) and question.says(_AT_ONCE):
         return Plain("compare_staves", "Which hands have chords?", scope)
     if len(named) == 1 and named[0].kind == "value" and not question.says(r"only|all|nothing but|rests?|tied|staccato"):
         return Plain("compare_staves", f"Which hands have {named[0].text}?", scope)
@@ -92,12 +102,14 @@ def _bar(question: Question, scope: Scope) -> Plain | None:
     if any(not bars.counted for bars in scope.bars) or question.says(f"{_LAST}|{_RARE}|second|third|returns?|back"):
         return None
     named, scope = _named(question), replace(scope, bars=())
-    if _kinds(question) == ["pitch"] and not question.says(r"most|\w+est note|key|chord|after|tied|long\w*|h[eo]lds?"):
+    if _kinds(question) == ["pitch"] and not question.says(r"most|\w+est note|chord|after|tied|long\w*|h[eo]lds?"):
         if not question.says(r"first|earliest|initial\w*|introduc\w+|debut|until|soonest|before"):
             return None
         return Plain("find_notes", f"In which bar is the first {named[0].value}?", scope)
     if _kinds(question) in ([], ["tonality"]) and question.says(_NEW_KEY) and not question.says("signature|chord"):
-        goal = named and re.search(rf"(?:to|reach\w*|arriv\w+ (?:at|in)) (?:the key of )?{re.escape(named[0].text)}", question.text)
+        goal = named and re.search(
+            rf"(?:to|reach\w*|arriv\w+ (?:at|in)) (?:the key of )?{re.escape(named[0].text)}", question.text
+        )
         if not goal and (named or question.says(r"key|modulat\w+|tonal\w*|tonic")):
             return Plain("modulations", "Where is the first modulation?", _all_staves(scope))
     return None
@@ -116,7 +128,11 @@ def _pitch(question: Question, scope: Scope) -> Plain | None:
 
 def _pitches(question: Question, scope: Scope) -> Plain | None:
     spans = all(re.search(r"\d ?(?:to|up to|-|–) ?[A-G]", choice) for choice in question.choices)
-    if not spans or _named(question) or question.says(r"leaps?|jumps?|slur\w*|(?:first|last) (?:\w+ )?notes?|moves? from"):
+    if (
+        not spans
+        or _named(question)
+        or question.says(r"leaps?|jumps?|slur\w*|(?:first|last) (?:\w+ )?notes?|moves? from")
+    ):
         return None
     return Plain("pitch_range", "What is the range?", scope) if _is_plain(question) else None
 
@@ -124,8 +140,10 @@ def _pitches(question: Question, scope: Scope) -> Plain | None:
 def _number(question: Question, scope: Scope) -> Plain | None:
     if _kinds(question) != ["pitch"] or not scope.bars or not _is_plain(question):
         return None
-    if question.says(r"above|below|higher|lower(?! sta| of| piano)|beats?|semitones?|steps?|finger\w*|midi|degree|"
-                     r"(?:which|what|many) (?:bar|measure)s?|ledger|long|h[eo]lds?|hertz|hz|row|grace|(?:which|what) octave"):
+    if question.says(
+        r"above|below|(?:higher|lower) than|beats?|semitones?|steps?|finger\w*|midi|degree|"
+        r"(?:which|what|many) (?:bar|measure)s?|ledger|long|h[eo]lds?|hertz|hz|row|grace|(?:which|what) octave"
+    ):
         return None
     return Plain("find_notes", f"How many times does {_named(question)[0].value} occur?", scope)
 
@@ -154,7 +172,11 @@ def _ornament(question: Question, scope: Scope) -> Plain | None:
 
 
 def _chord(question: Question, scope: Scope) -> Plain | None:
-    if not (scope.bars and scope.beat) or _kinds(question, "category") not in ([], ["tonality"]) or question.says(_RELATIVE):
+    if (
+        not (scope.bars and scope.beat)
+        or _kinds(question, "category") not in ([], ["tonality"])
+        or question.says(_RELATIVE)
+    ):
         return None
     key = "".join(f" in {term.value.root} {term.value.quality}" for term in _named(question, "category"))
     return Plain("chords", f"What is the chord{key}?", scope if scope.hand or scope.staff else _all_staves(scope))
@@ -221,11 +243,8 @@ _BY_KIND: dict[str, Callable[[Question, Scope], Plain | None]] = {
     "forces": _heading("instruments", "What is the instrumentation?"),
 }
 
-_LAST_RESORTS = {
+_USUAL_WORDS = {"side": "at once", "bar": "first new key", "pitch": "most", "value": "most", "ornament": "most"}
+_OF_THE_WHOLE = {
     "tonality": (("key", "What key is it in?"), ("mode", "Which mode is it in?")),
-    "forces": (("instruments", "What is the instrumentation?"),),
-    "meter": (("meter", "What is the time signature?"),),
-    "signature": (("key_signature", "What is the key signature?"),),
-    "tonalities": (("key_signature", "What is the key signature?"),),
     None: (("title", "What is the title?"), ("composer", "Who is the composer?")),
 }

@@ -15,11 +15,15 @@ FAULT = (
     r"written|stead|stab|even|equal|regular|consisten|constant|settled|agree|reliabl|controlled|intended)\w*|"
     r"differ\w*|deviat\w+|depart\w*|diverg\w+|discrepan\w+|contradict\w*|conflict\w*|at odds|at variance|mismatch\w*|"
     r"other than|instead|in place of|rather than|substitut\w+|replac\w+|swap\w*|alter(?:s|ed|ations?)?|another|"
-    r"miss(?:es|ed|ing)?|omi[st]\w*|skip\w*|drop\w*|(?:left|leaves?|leaving) (?:\w+ ){0,6}out|gaps?|holes?|silent|"
+    r"miss(?:es|ed|ing)?|omi[st]\w*|skip\w*|drop\w*|(?:left|leaves?|leaving) (?:\w+ ){0,6}out|"
+    r"gaps?(?! between)|holes?|silent|"
     r"forg[eo]t\w*|overlook\w*|neglect\w*|ignor(?:es|ed)|swallow\w*|vanish\w*|disappear\w*|fewer|part(?:ly|ial\w*)|"
-    r"only (?:some|part|most)|all but|except|pass(?:es|ed)? over|(?:comes? up|is) short|"
+    r"only (?:some|part|most)|all but|except|pass(?:es|ed)? over|(?:comes? up|is)(?: a \w+)? short|"
+    r"more notes\b.*\bthan|"
     r"fluctuat\w+|waver\w*|wobbl\w+|var(?:y|ies|ied|ying|iable|iations?)|chang\w+|shift\w*|drift\w*|lurch\w*|"
-    r"erratic\w*|shak[iy]\w*|jerk\w*|lump\w*|limp\w*|lopsided|ragged|bumpy|falter\w*|wander\w*|sway\w*|swings?|"
+    r"next to|neighbou?ring|adjacent|correct(?:ing|ion)|to correct|too (?:high|low)|stumbl\w+|up and down|"
+    r"pull\w* (?:\w+ ){0,2}(?:around|about)|budg\w+|erratic\w*|shak[iy]\w*|jerk\w*|lump\w*|limp\w*|lopsided|ragged|"
+    r"bumpy|falter\w*|wander\w*|sway\w*|swings?|"
     r"stretch(?:es|ed|ing)|distort\w*|disrupt\w*|disturb\w*|ebbs?|push\w* and pull\w*|surg\w+|rubato|breaks? down|"
     r"fits and starts|all over the place|elastic|(?:some|one|certain)\b.{0,40}\bthan (?:the )?others?"
 )
@@ -28,9 +32,10 @@ _WELL = (
     r"steady|steadily|stable|full|fully|match\w*|agree\w*|every\w*|each|all"
 )
 _NEGATION = (
-    r"no|not|never|none|nothing|nowhere|neither|nor|without|cannot|free|devoid|clear of|zero|nil|hardly|scarcely|barely|"
+    r"no|not|never|none|nothing|nowhere|neither|nor|without|cannot|free|devoid|clear of|zero|nil|hardly|"
+    r"scarcely|barely|"
     r"negligible|minimal|(?<!\ba )little|fail\w*|unable|struggl\w+|avoid\w*|refrain\w*|resists?|lack\w*|absen\w+|"
-    r"los(?:es?|t|ing|s)|abandons?|far from|anything but|less than(?= [a-z])|short of"
+    r"los(?:es?|t|ing|s)|(?:hard|difficult|impossible) to|abandons?|far from|anything but|less than(?= [a-z])|short of"
 )
 _IDLE = re.compile(
     r"\b(?:true or false|yes or no|or not|not only|no doubt|little (?:or|to|if)(?= no| any)|no (?:fewer|less) than|"
@@ -39,8 +44,9 @@ _IDLE = re.compile(
     r"(?:right|left)[- ]hand|^(?:is|are|was|were|do|does|did) not)\b|[,:] (?:right|correct|true|no)\?$"
 )
 _DENIED = re.compile(r"\b(?:is|be) (?:false|untrue|wrong|incorrect|not (?:true|the case|so|correct)) (?:that|to \w+)\b")
-_STRONG_BREAK = r"[;:]| - | (?:so|because|but|since|although|though|whereas|while|yet) "
+_STRONG_BREAK = r"[;:]| - |(?<!anything)(?<!all) (?:so|because|but|since|although|though|whereas|while|yet) "
 _WEAK_BREAK = r",| and | with (?=no|none|nothing|not)"
+_NOT_AT_ALL = r"no|nothing|none|little|hardly|barely|scarcely|only (?:slightly|a little|marginally)|negligibly"
 _OCCURS = r"occur|appear|happen|heard|audible|present|found|detect|notic|evident|made|played|struck|cre+p|aris|there"
 
 
@@ -66,10 +72,14 @@ def asserts_fault(text: str, *, faults: str = FAULT) -> bool:
     after = re.split(_STRONG_BREAK, text[fault.end() :])[0]
     denied_after = re.search(
         rf"^[- ]free|\b(?:is|are|were|was) (?:\w+ly )?(?:absent|avoided|negligible|minimal|nil|zero)\b|"
-        rf"(?<!that )(?<!which )\b(?:is|are|was|were|do|does|did|can) ?(?:not|never|nowhere) (?:to )?(?:be )?(?:{_OCCURS})",
+        rf"(?<!that )(?<!which )\b(?:is|are|was|were|do|does|did|can) ?(?:not|never|"
+        rf"nowhere) (?:to )?(?:be )?(?:{_OCCURS})",
         after,
     )
-    return _is_negated(before) == bool(denied_after)
+    denied_within = re.search(r"\bno(?:thing|ne)?\b", fault[0]) or re.match(
+        rf" (?:from |in |very )?(?:{_NOT_AT_ALL})\b", after
+    )
+    return _is_negated(before) == bool(denied_after or denied_within)
 
 
 def _is_negated(clause: str) -> bool:

@@ -1,6 +1,7 @@
 """Tools that reckon from a score's key: the degrees of its notes, related keys, and transposition."""
 
 import re
+from fractions import Fraction
 from typing import Annotated
 
 from museagent.agent.answer import Answer, CannotAnswer, WrongTool
@@ -15,6 +16,7 @@ from museagent.agent.theory_tools.tonality import KeyName, NoteName, parse_key
 from museagent.agent.tool import Slot, Wording, tool
 from museagent.agent.tools.slots import Position, pick
 from museagent.score import Moment
+from museagent.score.lookup import key_at
 from museagent.theory.harmony import harmony_at
 from museagent.theory.keys import MAX_SIGNATURE, Tonality
 from museagent.theory.scales import SOLFEGE, degree_name
@@ -72,7 +74,9 @@ def note_function(
         tone = Tone.parse(note)
     except ValueError as error:
         raise WrongTool(str(error)) from None
-    key = parse_key(in_key or "") or (home_key(passage) if passage.all_bars else harmonies_of(passage)[0].key)
+    first, signature = harmonies_of(passage)[0].key, key_at(passage.score, passage.staves[-1], Moment(0, Fraction(0)))
+    local = not passage.all_bars or (position == 1 and first.fifths == signature.fifths)
+    key = parse_key(in_key or "") or (first if local else home_key(passage))
     plain = key.degree(key.tonic.up_to(tone).number)
     tone = Tone(plain.fifths + 7 * altered) if altered and tone in key.scale.tones else tone
     places = [e for e in passage.events if any(Tone.of(each.pitch) == tone for each in e.chord.notes)]

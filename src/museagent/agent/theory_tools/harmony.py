@@ -205,6 +205,9 @@ def chords(
     if answer.subject and (nth in (1, -1) or passage.scope.beat) and soundings and not passage.all_staves:
         struck = [each for each in soundings if len(each.pitches) > 1] or soundings
         answer = replace(answer, text=f"{answer.text} It is written {spell(struck[-(nth == -1)].pitches)}.")
+    if len(passage.bar_indices) == 1 and not (nth or chord or passage.scope.beat):
+        symbols = [mark.text for mark in passage.score.bars[passage.bar_indices[0]].marks if mark.kind == "chord"]
+        answer = replace(answer, text=f"The score gives {listed(symbols)}. {answer.text}") if symbols else answer
     return replace(answer, near=_by_fit(passage, harmonies[-1 if nth == -1 else 0], choices or ()))
 
 

@@ -244,7 +244,9 @@ def modulations(
     ] = False,
     position: Position = None,
     polar: Annotated[bool, Slot("", lambda question: question.is_polar)] = True,
-    about: Annotated[bool, Slot("", lambda question: question.says("around|about|near|roughly|approximately|vicinity"))] = False,
+    about: Annotated[
+        bool, Slot("", lambda question: question.says("around|about|near|roughly|approximately|vicinity"))
+    ] = False,
 ) -> Answer:
     """Estimated changes of key: where, and from what to what."""
     areas, home = analysed(passage).key_areas, home_key(passage)

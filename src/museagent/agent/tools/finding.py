@@ -6,9 +6,10 @@ from typing import Annotated
 from museagent.agent.answer import Answer, WrongTool
 from museagent.agent.matching import Text
 from museagent.agent.occurrences import Occurrence, cite
-from museagent.agent.passage import Passage
+from museagent.agent.passage import Passage, select
 from museagent.agent.phrasing import bars_label, counted, listed, ordinal, sentence
 from museagent.agent.question import Question
+from museagent.agent.scope import Scope
 from museagent.agent.things import MARKINGS, Thing, What
 from museagent.agent.tool import Slot, tool
 from museagent.agent.tools.notes import by_staff, strikes
@@ -182,7 +183,8 @@ def markings(
             names if thing.categories and not thing.signs else pitches if not polar and pitches and thing.tags else True
         )
         also = (pitches, *(Text(name) for name in sorted(names)[:6] if len(name) > 3), f"beat {min(beats):g}")
-        return Answer(text, value, cite(passage, found), also)
+        graces = ("grace note",) * any("grace note" in item.tags for item in found)
+        return Answer(text, value, cite(passage, found), (*graces * (value is names), *also))
     text = f"There is no {thing} {place}."
     evidence = passage.evidence(passage.bar_indices[:8])
     if {"dynamic", *LEVELS}.intersection(thing.tags) and not passage.all_bars:
@@ -193,7 +195,10 @@ def markings(
             text += f" The {level.name} of bar {passage.score.bars[level.bar_index].number} is still in force."
             evidence += passage.evidence([level.bar_index])
             return Answer(text, level.name in thing.signs if played and thing.signs else (), evidence, (level.name,))
-    return Answer(text, (), evidence)
+    elsewhere = thing.find(select(passage.sheet, Scope())) if thing.categories == ("ornament",) else []
+    elsewhere.sort(key=lambda item: abs(item.bar_index - passage.bar_indices[0]))
+    near = ("grace note" if "grace note" in item.tags else item.name.removeprefix("inverted ") for item in elsewhere)
+    return Answer(text, (), evidence, near=tuple(dict.fromkeys(near)))
 
 
 @tool(

@@ -7,10 +7,14 @@ from typing import Annotated, Any
 
 from museagent.agent.answer import Answer, CannotAnswer, Evidence
 from museagent.agent.context import Context
-from museagent.agent.passage import Passage
+from museagent.agent.passage import Passage, select
 from museagent.agent.phrasing import counted, listed
 from museagent.agent.question import Question
+from museagent.agent.recording import Recording
+from museagent.agent.scope import Scope
+from museagent.agent.theory_tools import tonality
 from museagent.agent.tool import CERTAIN, Slot, tool
+from museagent.agent.tools.takes.hearing import heard
 from museagent.errors import MuseAgentError
 from museagent.library.query import EXAMPLES, QueryError
 from museagent.library.records import Hit
@@ -178,7 +182,8 @@ def identify_piece(context: Context) -> Answer:
     else:
         hits = _allowed(context, lambda: identify_music(context.sheet().score))
     if not hits:
-        return Answer("I do not find this piece in the library.", False)
+        unknown = Answer("I do not find this piece in the library.", False)
+        return unknown if context.written or context.abc else _with_description(unknown, context)
     best, *others = hits
     sure = (best.confidence or 0) >= 0.8
     shift = best.transposition or 0
@@ -186,6 +191,17 @@ def identify_piece(context: Context) -> Answer:
     text = f"This {'is' if sure else 'may be'} {_described(best)}{moved}."
     text += f" It also fits {listed(map(_described, others), between='; ')}." if others else ""
     return Answer(text, True, _evidence(hits), also=(_name(best),), estimate=not sure)
+
+
+def _with_description(answer: Answer, context: Context) -> Answer:
+    """What can be said of a recording without knowing the piece."""
+    recording = Recording(context, Scope())
+    try:
+        facts = [heard(recording, "length"), heard(recording, "range"), tonality.key(select(context.sheet(), Scope()))]
+    except MuseAgentError:
+        return answer
+    told = " ".join(fact.text.partition(" Its key signature")[0] for fact in facts)
+    return replace(answer, text=f"{answer.text} {told}", evidence=facts[0].evidence, estimate=True)
 
 
 def _allowed(context: Context, find: Callable[[], list[Hit]]) -> list[Hit]:

@@ -168,7 +168,9 @@ def mistakes(
         which = "this" if guessing else f"{len(doubted)} more in {bars_label(f.bar for f in doubted)}"
         text += f" I am unsure of {which} ({doubted[0].unsure})."
     evidence = recording.evidence([f.bar_index for f in found] or [bar.bar_index for bar in attempts[:8]])
-    plain = Answer(text, bool(found) != well if polar else _names(found, kind), evidence, _other_values(found), estimate=guessing)
+    plain = Answer(
+        text, bool(found) != well if polar else _names(found, kind), evidence, _other_values(found), estimate=guessing
+    )
     if wanted == "comparison":
         return _comparison(recording, plain, found, claimed=first_of_two)
     return _VIEWS[wanted](recording, plain, found) if wanted in _VIEWS and (found or not polar) else plain
