@@ -12,7 +12,7 @@ from museagent.agent.question import Question
 _OF_A_PERSON = re.compile(
     r"\b(?:composer|poet|author|arranger|editor|engraver|publisher|dedicatee)['’]s (?:own |first |last |"
     r"full |favou?rite )?"
-    r"(\w+)|\b(\w+) of the (?:composer|poet|author)\b",
+    r"(\w+)|\b(\w+) of the (?:composer|poet|author)\b|\bwho (?!is|was|might|would)(\w+) the (?:composer|poet|author)\b",
     re.I,
 )
 _PRINTED = re.compile(
@@ -44,7 +44,7 @@ def reason_to_decline(question: Question, context: Context) -> str | None:
     if not context.has_music:
         return None
     text = question.text
-    if (found := _OF_A_PERSON.search(text)) and not _PRINTED.match((found[1] or found[2]).lower()):
+    if (found := _OF_A_PERSON.search(text)) and not _PRINTED.match((found[1] or found[2] or found[3]).lower()):
         return f"{_BEYOND} Of the people behind a piece I know only the names in its heading."
     if _ELSEWHERE.search(text):
         return f"{_BEYOND} I see only what is attached."

@@ -18,6 +18,7 @@ from museagent.agent.knowledge.index import (
     covered,
     fit,
     is_telling,
+    is_verbatim,
     neighbours,
     overlap,
     search,
@@ -29,6 +30,7 @@ from museagent.agent.knowledge.words import ideas, plain_words
 _LEAST = 0.12  # the score below which no option is chosen
 _LEAD = 1.06  # how far the best option must be ahead of the next
 _BY_ELIMINATION = 0.03  # for a description that is no other entry's
+_IN_ORDER = 1.1
 _BARE = 3.0  # the weight of the words that a question may have beside a term, and still just ask what it means
 _NOUNS = (
     "cadence",
@@ -43,6 +45,9 @@ _NOUNS = (
     "scale",
     "sequence",
     "contour",
+    "interval",
+    "key",
+    "mode",
 )
 
 
@@ -73,6 +78,7 @@ def choose(question: str, options: Sequence[str], *, negated: bool = False) -> F
         if topic and (kind := asked - {"not"}) and kind <= set(ideas(topic.topic)):  # "which is a tempo marking?"
             scored.append((1.0, topic))
         score, entry = max(scored, key=lambda pair: pair[0], default=(0.0, None))
+        score *= _IN_ORDER if entry and len(ideas(option)) > 2 and is_verbatim(option, entry) else 1
         best.append((score + _BY_ELIMINATION * max(0.0, 1 - rival) * (not topic and not negated), entry))
     order = sorted(range(len(options)), key=lambda n: best[n][0], reverse=not negated)
     first, second = best[order[0]][0], best[order[1]][0]
@@ -105,6 +111,8 @@ def _by_clauses(question: str, options: Sequence[str]) -> Finding | None:
 def entry_named(option: str, question: str) -> Entry | None:
     """The entry that an option is the name of, perhaps with a noun of the question: "plagal" for a cadence."""
     words = [word for word in plain_words(re.sub(r"\(.*", "", option) or option) if word not in ("a", "an", "the")]
+    if "dotted" in words[:-1] and words[-1] not in ("note", "rhythm"):
+        return None  # a dotted quaver is no quaver
     said = plain_words(question)
     if words == ["inversion"] and {"melody", "tune", "theme", "motif", "interval"}.intersection(said):
         words = ["melodic", "inversion"]

@@ -47,7 +47,7 @@ def search(wanted: Iterable[str], *, limit: int = 25) -> list[Entry]:
 @cache
 def _database() -> sqlite3.Connection:
     database = sqlite3.connect(":memory:", check_same_thread=False)
-    database.execute("CREATE VIRTUAL TABLE entries USING fts5(meanings, rest, tokenize=\"unicode61 tokenchars '/'\")")
+    database.execute("CREATE VIRTUAL TABLE entries USING fts5(meanings, rest, tokenize=\"unicode61 tokenchars '/:'\")")
     rows = ((n, " ".join(core(e)), " ".join(all_ideas(e) - core(e))) for n, e in enumerate(all_entries()))
     database.executemany("INSERT INTO entries (rowid, meanings, rest) VALUES (?, ?, ?)", rows)
     return database
@@ -71,6 +71,11 @@ def sentences(entry: Entry) -> list[set[str]]:
 
 def _texts(entry: Entry) -> tuple[str, ...]:
     return *entry.meanings, *entry.wordings, *filter(None, re.split(r"\. |; ", entry.note))
+
+
+def is_verbatim(text: str, entry: Entry) -> bool:
+    """Whether an entry has these ideas in just this order: "fast, slow, fast"."""
+    return any(f" {' '.join(ideas(text))} " in f" {' '.join(ideas(own))} " for own in _texts(entry))
 
 
 def fit(text: str, words: set[str], entry: Entry) -> float:

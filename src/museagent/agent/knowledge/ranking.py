@@ -21,6 +21,8 @@ def compare(question: str, options: Sequence[str]) -> Finding | None:
         asked := re.search(r"\b(?:(fast|quick|loud)|slow|soft|quiet)(?:er|est|(?= to ))\b(?! than)", question, re.I)
     ):
         return None
+    if options and (found := _in_order(question, options)):
+        return found
     named = [entry_named(option, "") for option in options] or [entry for entry, _ in named_in(question)]
     levels = {entry: level for entry in named if entry and (level := _level(entry)) is not None}
     ranked = [option for option in options if not re.search(r"(?i)\b(?:same|equal\w*|neither|both)\b", option)]
@@ -30,6 +32,15 @@ def compare(question: str, options: Sequence[str]) -> Finding | None:
     if re.search(r"\b(?:order|arrange|rank|sort)", question, re.I):
         return Finding(tuple(order), by_name=False)
     return Finding(tuple(order[:2]), by_name=False, choice=named.index(order[0]) if options else None)
+
+
+def _in_order(question: str, options: Sequence[str]) -> Finding | None:
+    """Of options that are lists of marks, the one that runs the way that is asked."""
+    rising = bool(re.search(r"(?i)\b(?:slow|soft|quiet)\w* to\b", question))
+    rows = [[entry for entry, _ in named_in(option) if _level(entry) is not None] for option in options]
+    right = [n for n, row in enumerate(rows) if row == sorted(row, key=lambda e: _level(e) or 0, reverse=not rising)]
+    listed = min(map(len, rows)) > 2 and len(right) == 1
+    return Finding(tuple(rows[right[0]]), by_name=False, choice=right[0]) if listed else None
 
 
 def check_order(statement: str) -> tuple[Finding, bool] | None:

@@ -12,7 +12,7 @@ _SYMBOLS = str.maketrans(
     {"ß": "ss", "♭": " flat ", "♯": " sharp ", "♮": " natural ", "–": " ", "°": " circle "}
     | {"<": " lessthan ", ">": " greaterthan "}
 )
-_WORD = re.compile(r"\d+/\d+|[a-z0-9]+")
+_WORD = re.compile(r"\d+[/:]\d+|[a-z0-9]+")
 
 
 def plain_words(text: str) -> list[str]:

@@ -92,7 +92,8 @@ _SUBJECTS = (
     _Subject(
         "repeats",
         "Which bars are repeated?",
-        rf"^(?!.*\b(?:how many|how long|times|order|after|back to)\b)(?=.*\b(?:{_BARS}|where|section|passage|span|"
+        rf"^(?!.*\b(?:how many|how long|(?<!two )times|order|after|back to)\b)(?=.*\b(?:{_BARS}|where|"
+        rf"section|passage|span|"
         rf"part|stretch|portion)\b)"
         r".*(?:\brepeat|:\||\b(?:twice|two times|again|second time|once more|replay\w*|reprise)\b)",
         "repeat repeated where range section ordinal edge barline part bars long dotted_note",
@@ -168,7 +169,8 @@ _SUBJECTS = (
         r"major,? (?:or )?minor,? or diminished|"
         r"(?:from|by|on|of|fits?|to|do|given|using|at) (?:all )?(?:the|its|those) (?:notes|pitches)|"
         r"(?:the|its|these) (?:notes|pitches)(?= .*\b(?:form|spell|outline|make|impl|suggest|belong|come|drawn|add))|"
-        r"one(?= chord| triad)|(?:no|without(?: an?| any)?) (?:printed )?(?:chord )?(?:symbol|name|label)s?|"
+        r"one(?= chord| triad)|(?:no|without(?: an?| any)?) (?:printed )?(?:chord )?(?:symbol|name|"
+        r"label)s?(?: (?:are|is) printed)?|"
         r"under(?:neath)?|arpeggiat\w+|together",
         of_a_bar=True,
         unless=(

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from museagent.agent.answer import Answer, WrongTool
 from museagent.agent.knowledge import choosing, named_in, ranking, search
+from museagent.agent.knowledge.facts import choose_by_fact
 from museagent.agent.question import Question
 from museagent.agent.theory_tools.calculator.mentions import read
 from museagent.agent.theory_tools.calculator.solving import CALCULATIONS, solve
@@ -130,14 +131,21 @@ def _offers_notes(question: Question) -> bool:
 @lru_cache(maxsize=8)
 def _quoted(question: Question) -> Answer | None:
     text, truth = question.text, None
-    if _has_operands(question) or _offers_notes(question):
+    if _has_operands(question):
         return None
+    if _offers_notes(question):
+        stated = None if question.values("pitch", "tonality") else choose_by_fact(text, question.choices)
+        return Answer(stated.text, choice=stated.choice, guessed=stated.guessed) if stated else None
     if _wants_verdict(question):
         finding, truth = ranking.check_order(text) or search.check(text) or (None, None)
     elif question.choices:
         negated = bool(_NEGATED_ASK.search(text))
         finding = choosing.choose(_NEGATION.sub("", text) if negated else text, question.choices, negated=negated)
-        finding = ranking.compare(text, question.choices) or finding
+        ranked = ranking.compare(text, question.choices)
+        stated = None if negated or ranked else choose_by_fact(text, question.choices)
+        if stated and not (stated.guessed and finding and not finding.guessed):
+            return Answer(stated.text, choice=stated.choice, guessed=stated.guessed)
+        finding = ranked or finding
     else:
         finding = ranking.compare(text, ()) or search.look_up(text)
     if finding is None:

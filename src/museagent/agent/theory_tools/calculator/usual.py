@@ -55,6 +55,8 @@ def _operands(reading: Reading) -> list[Mention]:
                 return mention.value.steps == 7 and (intervals > 1 or "scale" in reading.cues)
             case "number":
                 return mention.value in (1, 2) or bool(re.match(" (?:pitches|notes)", reading.text[mention.end :]))
+            case "signature":
+                return mention.value == 0 and len(reading.mentions) > 1
             case "instrument":
                 return not _says(reading, r"sound\w*|written|concert|reads?")
             case "kind":
@@ -153,7 +155,7 @@ def _of_keys(kind: str, size: int, named: dict[str, list[str]], reading: Reading
             yield f"Which major scale has the same notes as {notes[0]} {named['kind'][0]}?"
         case "kind", "named note" if "chord" not in reading.cues:
             yield f"Which mode starts on {notes[0]} and uses the notes of {keys[0]}?"
-        case "kind", _ if "pattern" in named and named.keys() <= {"pattern", "number", "interval"}:
+        case "kind", _ if "pattern" in named and not (keys or notes):
             yield f"Which mode has the pattern {max(named['pattern'], key=len)}?"
 
 

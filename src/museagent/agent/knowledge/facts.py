@@ -1,0 +1,66 @@
+"""Choosing among options with a fact that is stated in one sentence: "The darkest mode is [Locrian]"."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from museagent.agent.knowledge.index import contradictions, covered, overlap
+from museagent.agent.knowledge.words import ideas, plain_words
+
+_SURE, _LEAST = 0.68, 0.42  # how well a fact must fit the question to settle it, and to be worth a guess
+_STATED = 0.7  # how well an option must say what the fact does
+_ORDINALS = frozenset({"2nd", "3rd", "4th", "5th", "6th", "7th"})
+_IDLE = frozenset({"a", "an", "the", "it", "by", "in", "on", "to", "is", "and"})
+
+
+@dataclass(frozen=True, slots=True)
+class Stated:
+    text: str
+    choice: int
+    guessed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class _Fact:
+    text: str
+    given: frozenset[str]
+    answers: tuple[str, ...]
+
+
+def choose_by_fact(question: str, options: Sequence[str]) -> Stated | None:
+    asked = set(ideas(question))
+    fits = [(_fit(asked, fact), fact) for fact in _facts() if asked & fact.given]
+    for fit, fact in sorted(fits, key=lambda pair: -pair[0]):
+        if fit < _LEAST:
+            break
+        scores = [max(_says(option, answer, fact) for answer in fact.answers) for option in options]
+        if max(scores) >= _STATED and scores.count(max(scores)) == 1:
+            return Stated(fact.text, scores.index(max(scores)), guessed=fit < _SURE)
+    return None
+
+
+def _fit(asked: set[str], fact: _Fact) -> float:
+    given = set(fact.given)
+    unasked = any(idea in _ORDINALS for idea in given - asked)  # "a second dot" is not "a dot"
+    return (covered(asked, given) + overlap(asked, given)) / 2 * 0.5 ** (contradictions(asked, given) + unasked)
+
+
+def _says(option: str, answer: str, fact: _Fact) -> float:
+    """Above 1 for the same words in the same order. Words that the fact has elsewhere do not count against it."""
+    ours, theirs = ([word for word in plain_words(text) if word not in _IDLE] or [text] for text in (answer, option))
+    if ours == theirs:
+        return 1.2
+    wanted, offered = ideas(answer), [idea for idea in ideas(option) if idea in ideas(answer) or idea not in fact.given]
+    return overlap(set(wanted), set(offered)) + 0.1 * (list(wanted) == offered) if wanted else 0.0
+
+
+@cache
+def _facts() -> list[_Fact]:
+    facts = []
+    for line in Path(__file__).with_name("facts.txt").read_text(encoding="utf-8").splitlines()[1:]:
+        before, answers, after = re.split(r"[\[\]]", line)
+        ways = tuple(answers.split(" | "))
+        facts.append(_Fact(f"{before}{ways[0]}{after}", frozenset(ideas(f"{before}. {after}")), ways))
+    return facts
