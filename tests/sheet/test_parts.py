@@ -4,17 +4,17 @@ import cv2
 import numpy as np
 import pytest
 
+from museagent.sheet.barlines import add_overlooked_barlines
 from museagent.sheet.detect import REGION_CELL, Detection, Symbol
 from museagent.sheet.looks import pool_looks
 from museagent.sheet.parts import arc_between, take_second_opinions
-from museagent.vocabulary import ATTRIBUTES, KINDS, REGIONS
+from museagent.sheet.staves import Staff
+from museagent.vocabulary import ATTRIBUTES, REGIONS
 
 BLANK = np.zeros((200, 320), np.uint8)
 
 
-def symbol(kind, x, y):
-    odds = [np.zeros(len(KINDS)), *(np.eye(len(values))[0] for values in ATTRIBUTES.values())]
-    return Symbol(kind, x, y, 1.0, np.concatenate(odds))
+symbol = Symbol.plain
 
 
 def page(*symbols, **spots):
@@ -93,6 +93,13 @@ def test_a_faint_barline_is_believed_if_its_stroke_spans_one_staff_or_joins_two(
     line.confidence = 0.2
     take_second_opinions(page(line), cv2.line(BLANK.copy(), (120, 60), (120, bottom), 255, 2))
     assert (line.confidence > 0.5) == believed
+
+
+@pytest.mark.parametrize(("symbols", "found"), [([], [12]), ([symbol("head", 11.4, 10)], [])])
+def test_a_stroke_across_the_staff_is_a_barline_unless_it_has_a_head(symbols, found):
+    staff = Staff(np.array([0.0, 30]), np.array([8.0, 8]), np.ones(2), symbols)
+    add_overlooked_barlines([staff], cv2.line(BLANK.copy(), (120, 60), (120, 100), 255))
+    assert [round(line.x) for line in staff.of_group("barline")] == found
 
 
 def test_looks_that_agree_outvote_one_that_saw_something_else():

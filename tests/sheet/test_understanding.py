@@ -70,6 +70,12 @@ def test_a_bar_that_does_not_add_up_is_doubtful_and_shifts_nothing():
     assert [(b.number, b.length) for b in score.bars] == [(1, 3), (2, 3), (3, 3), (4, 3)]
 
 
+def test_a_first_bar_that_is_nearly_full_is_no_pickup():
+    first = bar(note(5, 2), note(15, 1), note(20, 0.5), note(25, 0.25))
+    first.events[-1].values.append((Fraction(1, 2), 0, 3.0))
+    assert combine([system(first, quarters(4), quarters(4), meter=Meter(4, 4))]).bars[0].number == 1
+
+
 def test_a_pickup_is_no_fault():
     score = combine([system(quarters(1), quarters(3), quarters(2), meter=Meter(3, 4))])
     assert [(b.number, b.length, b.doubtful) for b in score.bars] == [(0, 1, False), (1, 3, False), (2, 2, False)]

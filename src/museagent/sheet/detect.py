@@ -35,6 +35,13 @@ class Symbol:
     _odds: np.ndarray
     relations: dict["Symbol", list[float]] = field(default_factory=dict)  # in the order of `RELATIONS`
 
+    @classmethod
+    def plain(cls, kind: str, x: float, y: float, confidence: float = 1.0) -> "Symbol":
+        """One that the network did not read: every attribute has its first value."""
+        odds = np.zeros(max(column.stop for column in _COLUMNS.values()))
+        odds[[KINDS.index(kind), *(_COLUMNS[name].start for name in ATTRIBUTES)]] = 1
+        return cls(kind, x, y, confidence, odds)
+
     def odds(self, attribute: str) -> np.ndarray:
         return self._odds[_COLUMNS[attribute]]
 

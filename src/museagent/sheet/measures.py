@@ -5,11 +5,12 @@ from collections.abc import Callable
 from statistics import fmean
 
 from museagent.score import Clef, Meter, Place
+from museagent.sheet.barlines import Barline, find_barlines
 from museagent.sheet.detect import Symbol
 from museagent.sheet.events import Located, clarity_of, gather_events
 from museagent.sheet.meters import is_digit, is_in_a_meter, number_of, read_meter
 from museagent.sheet.staves import Staff
-from museagent.sheet.systems import Barline, System, find_barlines
+from museagent.sheet.systems import System
 from museagent.sheet.written import Event, WrittenBar, WrittenClef, WrittenSystem
 
 Locate = Callable[[tuple[float, float, float, float], float], Place]  # a box in staff spaces, and a confidence

@@ -3,6 +3,7 @@
 import numpy as np
 
 from museagent.score import Place
+from museagent.sheet.barlines import add_overlooked_barlines
 from museagent.sheet.curves import attach_curves
 from museagent.sheet.detect import Detection
 from museagent.sheet.endings import attach_endings
@@ -43,6 +44,8 @@ def _see(prepared: PreparedPage) -> tuple[Detection, list[Staff]]:
     detection = look_at(prepared.ink)
     take_second_opinions(detection, prepared.ink)
     staves = find_staves(detection)
+    if detection.engraved:
+        add_overlooked_barlines(staves, prepared.ink)
     return detection, staves if any(staff.is_ruled(prepared.ink) for staff in staves) else []
 
 

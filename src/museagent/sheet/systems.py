@@ -1,4 +1,4 @@
-"""Groups staves into systems in reading order, and finds each system's barlines."""
+"""Groups staves into systems in reading order."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -6,12 +6,6 @@ from statistics import fmean
 
 from museagent.sheet.detect import Symbol
 from museagent.sheet.staves import Staff
-
-
-@dataclass(frozen=True, slots=True)
-class Barline:
-    kind: str  # one of the vocabulary's, or "" for the open end of a staff
-    xs: tuple[float, ...]  # on each staff
 
 
 @dataclass(eq=False, slots=True)
@@ -96,34 +90,3 @@ def _in_reading_order(systems: list[System]) -> list[System]:
             at -= 1
         ordered.insert(at, system)
     return ordered
-
-
-def find_barlines(system: System) -> list[Barline]:
-    """With the system's two ends. A barline needs the word of about half the staves."""
-    clusters: list[dict[int, Symbol]] = []
-    for index, staff in enumerate(system.staves):
-        for line in sorted(staff.of_group("barline"), key=lambda line: -line.confidence):
-            near = [cluster for cluster in clusters if abs(cluster[max(cluster)].x - line.x) < 1.9]
-            if near:
-                near[0].setdefault(index, line)
-            else:
-                clusters.append({index: line})
-    count = len(system.staves)
-    heads = [head for staff in system.staves for head in staff.of_group("head")]
-    barlines = [Barline("", tuple(staff.left for staff in system.staves))]
-    for cluster in sorted(clusters, key=lambda cluster: fmean(line.x for line in cluster.values())):
-        votes: Counter[str] = Counter()
-        for line in cluster.values():
-            votes[line.kind] += line.confidence  # type: ignore[assignment]
-        x = fmean(line.x for line in cluster.values())
-        # A stem from one staff to the other looks the same, but touches a head.
-        stem = any(abs(head.x - x) < 0.85 and head.confidence > 0.6 for head in heads)
-        if (
-            votes.total() > (0.85 if stem else 0.46 if set(votes) == {"single"} else 0.3) * count
-            and x > system.left + 2
-        ):
-            xs = tuple(cluster[index].x if index in cluster else x for index in range(count))
-            barlines.append(Barline(votes.most_common(1)[0][0], xs))
-    if system.right - barlines[-1].xs[0] > 2.5:
-        barlines.append(Barline("", (system.right + 1,) * count))
-    return barlines

@@ -12,6 +12,8 @@ from museagent.sheet.written import Event, WrittenBar
 
 MAX_EVENTS = 400  # in one bar; the search grows faster than this does
 _LOOK_AHEAD = 6
+_SHORT_COST = 7.0
+_LONGEST_PICKUP = 0.8  # of a bar; a longer one is more likely a full bar with a value misread
 _METERS = {meter.length: meter for meter in (Meter(n, 8) for n in (3, 5, 7, 9))} | {
     Fraction(beats): Meter(beats, 4) for beats in range(2, 9)
 }
@@ -46,7 +48,7 @@ def time_bars(lines: list[Line]) -> list[TimedBar]:
         edges = {before, bar.written.opens, bar.written.closes} - {"single", ""}
         bar.may_be_short = bool(edges or bar.printed_meter) or bar is bars[-1]
 
-    meter, reader = None, _Reader()
+    meter, reader = None, _Reader(bars[0])
     for index, bar in enumerate(bars):
         ahead = [bar, *takewhile(lambda later: not later.printed_meter, bars[index + 1 : index + _LOOK_AHEAD])]
         meter = bar.meter = _likeliest_meter(ahead, bar.printed_meter or meter, reader)
@@ -58,8 +60,8 @@ def time_bars(lines: list[Line]) -> list[TimedBar]:
 class _Reader:
     """Remembers the readings of the bars ahead, and how usual triplets have been."""
 
-    def __init__(self) -> None:
-        self._triplets = 0.0
+    def __init__(self, first: TimedBar) -> None:
+        self._first, self._triplets = first, 0.0
         self._bars: dict[TimedBar, tuple[RhythmSearch, dict[Meter | None, Rhythm]]] = {}
 
     def read(self, bar: TimedBar, meter: Meter | None) -> Rhythm:
@@ -67,7 +69,10 @@ class _Reader:
             self._bars[bar] = RhythmSearch(bar.events), {}
         search, found = self._bars[bar]
         if meter not in found:
-            found[meter] = search.solve(meter, short_cost=1.5 if bar.may_be_short else 7, triplets=self._triplets)
+            short_cost = 1.5 if bar.may_be_short else _SHORT_COST
+            found[meter] = search.solve(meter, short_cost=short_cost, triplets=self._triplets)
+            if bar is self._first and meter and _LONGEST_PICKUP < found[meter].length / (meter.length * TICKS) < 1:
+                found[meter] = search.solve(meter, short_cost=_SHORT_COST)
         return found[meter]
 
     def fits(self, bar: TimedBar, meter: Meter) -> bool:
