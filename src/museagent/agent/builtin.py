@@ -20,10 +20,12 @@ from museagent.agent.options import among_the_options, by_testing
 from museagent.agent.profiles import Profile
 from museagent.agent.question import Question
 from museagent.agent.reply import Focus, Reply, joined_replies, with_caveat
-from museagent.agent.restating.by_options import last_resorts, restated_by_options
-from museagent.agent.restating.by_subject import restated_by_subject, sound_restated
+from museagent.agent.restating.by_options import restated_by_options
+from museagent.agent.restating.by_subject import restated_by_subject
 from museagent.agent.restating.claims import claim_restated
+from museagent.agent.restating.last_resort import last_resorts
 from museagent.agent.restating.plain import Plain
+from museagent.agent.restating.sound import sound_restated
 from museagent.agent.routing import CONFIDENT, Candidate, Router, default_router
 from museagent.agent.scope import BarRange, Scope
 from museagent.agent.scoping import inherit, read_scope

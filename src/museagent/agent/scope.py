@@ -1,6 +1,6 @@
 """Which part of which score a question is about, before any score is opened."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from museagent.score.lookup import Hand
 
@@ -26,3 +26,10 @@ class Scope:
     voice: int | None = None  # in the staff if one is named, else through the score as ABC counts them
     beat: float | None = None
     take: int | None = None  # which of two recordings
+
+    @property
+    def is_one_bar(self) -> bool:
+        return len(self.bars) == 1 and self.bars[0].first == self.bars[0].last
+
+    def on_all_staves(self) -> "Scope":
+        return replace(self, hand=None, staff=None, part=None, voice=None)

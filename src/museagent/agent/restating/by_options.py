@@ -15,7 +15,7 @@ from museagent.agent.restating.plain import Plain
 from museagent.agent.scope import Scope
 
 _NAMED = SIGN_KINDS | {"pitch", "value", "tonality", "meter", "interval", "numeral", "signature", "subject", "category"}
-_DENIES = r"(?:which|what)\b[^.?,]*(?<!if )(?<!or )\b(?:not|never|no|without|lacks?)|\w+n['’]t|except|absent|missing"
+DENIES = r"(?:which|what)\b[^.?,]*(?<!if )(?<!or )\b(?:not|never|no|without|lacks?)|\w+n['’]t|except|absent|missing"
 _RELATIVE = r"after|before|next|follow(?:s|ed)|preced\w+|transpos\w+"
 _RARE = r"least|rarest|fewest|longest|shortest|smallest|briefest|fastest|slowest|second[- ]most"
 _LAST = r"(?<!to )(?<!to the )(?<!and )(?:last|final|closing|latest)"
@@ -46,18 +46,6 @@ def restated_by_options(question: Question, scope: Scope) -> Plain | None:
     return restate(question, scope)
 
 
-def last_resorts(question: Question, scope: Scope) -> list[Plain]:
-    """What such options are usually the answer to, for a guess where no tool made anything of the words."""
-    if question.truths or question.abc:
-        return []
-    kind = kind_offered(question.choices)
-    named = [term.text for term in question.terms if term.kind in ("pitch", "value", "tonality", "clef")]
-    bare = Question(f"{_USUAL_WORDS.get(kind or '', '')}: {', '.join(named)}", question.choices)
-    usual = None if kind == "tonality" and not scope.bars else restated_by_options(bare, scope)
-    whole = () if scope.bars or question.says(_DENIES) else _OF_THE_WHOLE.get(kind, ())
-    return [*filter(None, [usual]), *(Plain(tool, text, Scope(scope.file)) for tool, text in whole)]
-
-
 def _named(question: Question, *idle: str) -> list[Term]:
     """What it names outside its asides, less the `idle` kinds. An octave is mostly named to be disregarded."""
     terms = (t for t in question.terms if t.kind in _NAMED.difference(idle) and not t.text.lower().startswith("octave"))
@@ -69,11 +57,7 @@ def _kinds(question: Question, *idle: str) -> list[str]:
 
 
 def _is_plain(question: Question) -> bool:
-    return not question.says(f"{_DENIES}|{_RELATIVE}|{_RARE}|{_LAST}")
-
-
-def _all_staves(scope: Scope) -> Scope:
-    return replace(scope, hand=None, staff=None, part=None, voice=None)
+    return not question.says(f"{DENIES}|{_RELATIVE}|{_RARE}|{_LAST}")
 
 
 def _side(question: Question, scope: Scope) -> Plain | None:
@@ -82,7 +66,7 @@ def _side(question: Question, scope: Scope) -> Plain | None:
     )
     if not scope.bars or not _is_plain(question) or question.says(compares):
         return None
-    scope, named, clefs = _all_staves(scope), _named(question), set(question.values("clef"))
+    scope, named, clefs = scope.on_all_staves(), _named(question), set(question.values("clef"))
     if len(clefs) == 1 and not named and not question.says(r"chang\w+|switch\w*"):
         return Plain("clefs", f"Which hand is in {clefs.pop()} clef?", scope)
     if all(term.value == "stem" for term in named) and question.says(_AT_ONCE):
@@ -95,7 +79,7 @@ def _side(question: Question, scope: Scope) -> Plain | None:
 def _clefs(question: Question, scope: Scope) -> Plain | None:
     if not scope.bars or question.says(rf"chang\w+|switch\w*|{_RELATIVE}"):
         return None
-    return Plain("clefs", "What clefs are used?", replace(_all_staves(scope), part="piano"))
+    return Plain("clefs", "What clefs are used?", replace(scope.on_all_staves(), part="piano"))
 
 
 def _bar(question: Question, scope: Scope) -> Plain | None:
@@ -111,7 +95,7 @@ def _bar(question: Question, scope: Scope) -> Plain | None:
             rf"(?:to|reach\w*|arriv\w+ (?:at|in)) (?:the key of )?{re.escape(named[0].text)}", question.text
         )
         if not goal and (named or question.says(r"key|modulat\w+|tonal\w*|tonic")):
-            return Plain("modulations", "Where is the first modulation?", _all_staves(scope))
+            return Plain("modulations", "Where is the first modulation?", scope.on_all_staves())
     return None
 
 
@@ -158,9 +142,9 @@ def _value(question: Question, scope: Scope) -> Plain | None:
 
 def _values(question: Question, scope: Scope) -> Plain | None:
     some = question.says(r"(?:first|last) (?:two|three|four|\d)|beats? \d|half")
-    if _named(question) or some or len(scope.bars) != 1 or scope.bars[0].first != scope.bars[0].last:
+    if _named(question) or some or not scope.is_one_bar:
         return None
-    return Plain("rhythm", "What is the rhythm?", scope) if not question.says(f"{_DENIES}|{_RELATIVE}") else None
+    return Plain("rhythm", "What is the rhythm?", scope) if not question.says(f"{DENIES}|{_RELATIVE}") else None
 
 
 def _ornament(question: Question, scope: Scope) -> Plain | None:
@@ -179,7 +163,7 @@ def _chord(question: Question, scope: Scope) -> Plain | None:
     ):
         return None
     key = "".join(f" in {term.value.root} {term.value.quality}" for term in _named(question, "category"))
-    return Plain("chords", f"What is the chord{key}?", scope if scope.hand or scope.staff else _all_staves(scope))
+    return Plain("chords", f"What is the chord{key}?", scope if scope.hand or scope.staff else scope.on_all_staves())
 
 
 def _degree(question: Question, scope: Scope) -> Plain | None:
@@ -205,7 +189,7 @@ def _tonality(question: Question, scope: Scope) -> Plain | None:
     if not (of_key and moves) or any(bars.first != bars.last for bars in scope.bars):
         return None
     if scope.bars:
-        return Plain("modulations", "To what key does it modulate, roughly?", _all_staves(scope))
+        return Plain("modulations", "To what key does it modulate, roughly?", scope.on_all_staves())
     return Plain("modulations", "To what key is the first modulation?", Scope(scope.file))
 
 
@@ -213,7 +197,7 @@ def _heading(tool: str, text: str) -> Callable[[Question, Scope], Plain | None]:
     """For a sign that the piece opens with."""
 
     def restate(question: Question, scope: Scope) -> Plain | None:
-        later = question.says(rf"chang\w+|new|ends?|{_LAST}|transpos\w+|would|parallel|dominant|modulat\w+|{_DENIES}")
+        later = question.says(rf"chang\w+|new|ends?|{_LAST}|transpos\w+|would|parallel|dominant|modulat\w+|{DENIES}")
         placed = any(not bars.counted or bars.first != 1 for bars in scope.bars) or scope.line not in (None, 1)
         if later or placed or scope.page not in (None, 1) or scope.part or _named(question, "category"):
             return None
@@ -241,10 +225,4 @@ _BY_KIND: dict[str, Callable[[Question, Scope], Plain | None]] = {
     "signature": _heading("key_signature", "What is the opening key signature?"),
     "tonalities": _heading("key_signature", "What is the opening key signature?"),
     "forces": _heading("instruments", "What is the instrumentation?"),
-}
-
-_USUAL_WORDS = {"side": "at once", "bar": "first new key", "pitch": "most", "value": "most", "ornament": "most"}
-_OF_THE_WHOLE = {
-    "tonality": (("key", "What key is it in?"), ("mode", "Which mode is it in?")),
-    None: (("title", "What is the title?"), ("composer", "Who is the composer?")),
 }

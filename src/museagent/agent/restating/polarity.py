@@ -6,27 +6,8 @@ bears on that turns it round: "not one note goes unplayed".
 
 import re
 
-FAULT = (
-    r"wrong\w*|false|mistak\w+|errors?|erroneous\w*|err(?:s|ed)?|slips?|slipped|faults?|faulty|flaws?|flawed|blemish\w*|"
-    r"blunder\w*|lapses?|problems?|trouble|marred|mars|spoil\w*|compromis\w+|suffer\w*|poor\w*|bad(?:ly)?|fluff\w*|"
-    r"flub\w*|fumbl\w+|botch\w*|mess\w* up|cl[ua]n[kg]ers?|clams?|bum|dud|sour|stray\w*|astray|amiss|awry|foreign|"
-    r"mis-?(?:play|read|hit|str[iu]|pitch|match|key|finger|judg|plac)\w*|off|out of (?:time|tune|place|step|line)|"
-    r"(?:in|im|un|ir|dis)(?:correct|accura|exact|precis|perfect|faithful|complet|played|heard|struck|sounded|audible|"
-    r"written|stead|stab|even|equal|regular|consisten|constant|settled|agree|reliabl|controlled|intended)\w*|"
-    r"differ\w*|deviat\w+|depart\w*|diverg\w+|discrepan\w+|contradict\w*|conflict\w*|at odds|at variance|mismatch\w*|"
-    r"other than|instead|in place of|rather than|substitut\w+|replac\w+|swap\w*|alter(?:s|ed|ations?)?|another|"
-    r"miss(?:es|ed|ing)?|omi[st]\w*|skip\w*|drop\w*|(?:left|leaves?|leaving) (?:\w+ ){0,6}out|"
-    r"gaps?(?! between)|holes?|silent|"
-    r"forg[eo]t\w*|overlook\w*|neglect\w*|ignor(?:es|ed)|swallow\w*|vanish\w*|disappear\w*|fewer|part(?:ly|ial\w*)|"
-    r"only (?:some|part|most)|all but|except|pass(?:es|ed)? over|(?:comes? up|is)(?: a \w+)? short|"
-    r"more notes\b.*\bthan|"
-    r"fluctuat\w+|waver\w*|wobbl\w+|var(?:y|ies|ied|ying|iable|iations?)|chang\w+|shift\w*|drift\w*|lurch\w*|"
-    r"next to|neighbou?ring|adjacent|correct(?:ing|ion)|to correct|too (?:high|low)|stumbl\w+|up and down|"
-    r"pull\w* (?:\w+ ){0,2}(?:around|about)|budg\w+|erratic\w*|shak[iy]\w*|jerk\w*|lump\w*|limp\w*|lopsided|ragged|"
-    r"bumpy|falter\w*|wander\w*|sway\w*|swings?|"
-    r"stretch(?:es|ed|ing)|distort\w*|disrupt\w*|disturb\w*|ebbs?|push\w* and pull\w*|surg\w+|rubato|breaks? down|"
-    r"fits and starts|all over the place|elastic|(?:some|one|certain)\b.{0,40}\bthan (?:the )?others?"
-)
+from museagent.agent.restating.playing_words import FAULT, has_word
+
 _WELL = (
     r"(?:accurate|correct|faithful|proper|complete|even|regular|consistent|constant|clean|perfect|exact)(?:ly)?|right|"
     r"steady|steadily|stable|full|fully|match\w*|agree\w*|every\w*|each|all"
@@ -48,10 +29,6 @@ _STRONG_BREAK = r"[;:]| - |(?<!anything)(?<!all) (?:so|because|but|since|althoug
 _WEAK_BREAK = r",| and | with (?=no|none|nothing|not)"
 _NOT_AT_ALL = r"no|nothing|none|little|hardly|barely|scarcely|only (?:slightly|a little|marginally)|negligibly"
 _OCCURS = r"occur|appear|happen|heard|audible|present|found|detect|notic|evident|made|played|struck|cre+p|aris|there"
-
-
-def has_word(words: str, text: str) -> bool:
-    return bool(re.search(rf"\b(?:{words})\b", text))
 
 
 def is_evaluative(text: str) -> bool:
