@@ -17,7 +17,10 @@ _ABBREVIATION = (
     r"(?<!\bm\.)(?<!\bmm\.)(?<!\bb\.)(?<!\bno\.)(?<!\bop\.)(?<!\bvs\.)(?<!\bmeas\.)(?<!\bvar\.)(?<!\.[a-z]\.)"
 )
 _WH = r"what|which|who|whose|where|when|why|how|whereabouts"
-_ORDER = r"list|name|give|show|identify|tell|count|find|describe|spell|explain|write|read|compare|locate|state|select"
+_ORDER = (
+    r"list|name|give|show|identify|tell|count|find|describe|spell|explain|write|read|compare|locate|state|select|"
+    r"provide|report|supply|classify|determine|enumerate|specify|transcribe"
+)
 _VERB = r"is|are|was|were|am|do|does|did|has|have|can|could|should|would|will|any"
 _OPENER = (
     rf"(?:(?:so|and|but|also|please|just|roughly|about|exactly),? )*"

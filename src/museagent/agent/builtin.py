@@ -14,6 +14,7 @@ from museagent.agent.file_names import without_file_names
 from museagent.agent.following import OF_THE_PIECE, OPENING, remembered, written_out
 from museagent.agent.forms import covers, has_form
 from museagent.agent.landmarks import with_bars_named
+from museagent.agent.language.fields import without_fields
 from museagent.agent.language.idioms import plainly
 from museagent.agent.language.spelling import digits, tidy
 from museagent.agent.options import among_the_options, by_testing
@@ -65,6 +66,8 @@ class BuiltinController:
 
     def reply(self, question: Question, context: Context, focus: Focus) -> Reply:
         question = without_file_names(question, context)
+        if context.has_music:
+            question = replace(question, text=without_fields(question.text))
         if context.recordings and (reply := self._claim_reply(question, context)):
             focus = replace(reply.focus, question=remembered(question))
             return replace(reply, answer=with_caveat(reply.answer, reply.evidence), focus=focus)

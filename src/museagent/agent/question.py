@@ -20,9 +20,11 @@ _AUXILIARIES = r"is|are|was|were|am|do|does|did|has|have|had|can|could|should|wo
 _POLITE = re.compile(r"\b(?:(?:can|could|would|will) you|do you know|can i (?:ask|see|have|get)|may i)\b", re.I)
 _OPEN = re.compile(
     r"\b(?:what|which|who|whom|whose|where|when|why|how)\b"
-    r"|(?:^|[,.:;] |please |and )(?:list|name|give|show|identify|tell(?! me (?:if|whether))|count|find|describe|select"
+    r"|(?:^|[,.:;] |please |and |just |simply |now |then |kindly )(?:list|name|give|show|identify|tell(?! me (?:if|"
+    r"whether))|count|find|describe|select"
     r"|transpose|transcribe|estimate|put|take it|move|choose|state|"
-    r"determine|extract|read|spell|explain|write|provide|return|compare|locate)\b",
+    r"determine|extract|read|spell|explain|write|provide|return|compare|locate|report|output|supply|classify|"
+    r"enumerate|specify|dictate|recite|jot|copy|encode|convert|compute|calculate)\b",
     re.I,
 )
 _ASKS_TRUTH = re.compile(

@@ -32,6 +32,7 @@ _LEAD = 1.06  # how far the best option must be ahead of the next
 _BY_ELIMINATION = 0.03  # for a description that is no other entry's
 _IN_ORDER = 1.1
 _BARE = 3.0  # the weight of the words that a question may have beside a term, and still just ask what it means
+_MARKS = ("marking", "expression", "used in directions", "change of tempo")  # how the topics of markings end
 _NOUNS = (
     "cadence",
     "clef",
@@ -135,7 +136,8 @@ def _bearings(question: str, asked: set[str], topics: Sequence[Entry]) -> dict[E
     if len(named) == 1 and weight(asked - _names(question) - {"italian", "german", "french"}) < _BARE:
         entry, name = named[0]
         kindred = [other for other in all_entries() if len(name) == 1 and plain_words(other.name)[1:] == [*name]]
-        return dict.fromkeys(kindred, 0.6) | {entry: 1.0}
+        offered = {topic: 0.6 * fit(question, asked, topic) for topic in topics}
+        return offered | dict.fromkeys(kindred, 0.6) | {entry: 1.0}
     bearings = {entry: fit(question, asked, entry) for entry in (*search(asked, limit=12), *topics)}
     for entry, name in named:
         bonus = 0.35 if entry in quoted else 0.2 if is_telling(name) else 0.0
@@ -143,7 +145,7 @@ def _bearings(question: str, asked: set[str], topics: Sequence[Entry]) -> dict[E
     if subjects := [entry for entry, name in named if is_telling(name)]:  # others only count by speaking of these
         for entry in bearings.keys() - {*subjects, *topics}:
             bearings[entry] *= 0.75
-    marks = [entry for entry, name in named if is_telling(name) and entry.topic.endswith(("marking", "expression"))]
+    marks = [entry for entry, name in named if is_telling(name) and entry.topic.endswith(_MARKS)]
     if len(marks) == 2:  # "staccato notes under a crescendo"
         both = (f"{marks[0].name} with {marks[1].name}",)
         return {Entry(both, (_joined(marks),), "", "two markings"): 1.0} if len(named) < 4 and not topics else bearings

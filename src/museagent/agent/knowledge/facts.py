@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from museagent.agent.knowledge.framing import is_negated
 from museagent.agent.knowledge.index import contradictions, covered, overlap
 from museagent.agent.knowledge.words import ideas, plain_words
 
 _SURE, _LEAST = 0.68, 0.42  # how well a fact must fit the question to settle it, and to be worth a guess
+_LAST_RESORT = 0.28  # and where there is no better guess
 _STATED = 0.7  # how well an option must say what the fact does
 _ORDINALS = frozenset({"2nd", "3rd", "4th", "5th", "6th", "7th"})
 _IDLE = frozenset({"a", "an", "the", "it", "by", "in", "on", "to", "is", "and"})
@@ -29,11 +31,16 @@ class _Fact:
     answers: tuple[str, ...]
 
 
-def choose_by_fact(question: str, options: Sequence[str]) -> Stated | None:
-    asked = set(ideas(question))
-    fits = [(_fit(asked, fact), fact) for fact in _facts() if asked & fact.given]
+def choose_by_fact(question: str, options: Sequence[str], *, last_resort: bool = False) -> Stated | None:
+    """A question with "not" in it is only answered by a fact that has one too."""
+    asked, denies = set(ideas(question)), is_negated(question)
+    fits = [
+        (_fit(asked, fact), fact)
+        for fact in _facts()
+        if asked & fact.given and not (denies and "not" not in fact.given)
+    ]
     for fit, fact in sorted(fits, key=lambda pair: -pair[0]):
-        if fit < _LEAST:
+        if fit < (_LAST_RESORT if last_resort else _LEAST):
             break
         scores = [max(_says(option, answer, fact) for answer in fact.answers) for option in options]
         if max(scores) >= _STATED and scores.count(max(scores)) == 1:

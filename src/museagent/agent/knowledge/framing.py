@@ -13,6 +13,11 @@ _OF_WORDS = re.compile(
     r"clue|flash ?cards?|concept|entry|expression|understand|sense|paraphrase|translat\w+|refer\w*|match\w*|answer)\b",
     re.I,
 )
+_NEGATED_ASK = re.compile(  # the "which" of "a form in which the tune does not return" asks nothing
+    r"(?:^\W*|[.,:;?!] |\b(?:me|and|but|so|say|know|identify|select|choose|pick|state|decide|indicate|out) )"
+    r"(?:(?:in|of|to|for|on|at) )?(?:which|what)\b[^:.\"“]*(?:\bnot\b|n't\b)(?<!do not)(?<!that is not)|\bexcept\b",
+    re.I,
+)
 _FRAME = frozenset(
     ideas(
         "phrase expression term technical theory lesson answer question subject entry card front back side reverse "
@@ -23,6 +28,16 @@ _FRAME = frozenset(
     )
 )
 _LITTLE = 3.0  # the weight of the words that a frame may have beside those
+
+
+def is_negated(question: str) -> bool:
+    """As in "which is not a cadence?"."""
+    return bool(_NEGATED_ASK.search(question))
+
+
+def asks_for_definition(question: str) -> bool:
+    """Whether it is about what a word means, or which word has a meaning."""
+    return bool(_QUOTED.search(question) or re.search(r"(?i)\b(?:term|word|defin\w+|meaning|vocabulary)\b", question))
 
 
 def unframed(question: str, *, of_terms: bool) -> str:

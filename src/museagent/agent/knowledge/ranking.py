@@ -12,6 +12,8 @@ _DYNAMICS = ("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")
 
 def compare(question: str, options: Sequence[str]) -> Finding | None:
     """The fastest or slowest of some tempo marks, or the loudest or softest of some dynamics."""
+    if options and re.search(r"(?i)\bbetween\b", question) and (found := _between(question, options)):
+        return found
     if options and re.search(r"(?i)\b(?:fast|quick|loud|slow|soft|quiet)er than\b", question):
         checks = [check_order(f"{option} is {question}") for option in options]
         true = [index for index, check in enumerate(checks) if check and check[1]]
@@ -32,6 +34,16 @@ def compare(question: str, options: Sequence[str]) -> Finding | None:
     if re.search(r"\b(?:order|arrange|rank|sort)", question, re.I):
         return Finding(tuple(order), by_name=False)
     return Finding(tuple(order[:2]), by_name=False, choice=named.index(order[0]) if options else None)
+
+
+def _between(question: str, options: Sequence[str]) -> Finding | None:
+    ends = {entry: level for entry, _ in named_in(question) if (level := _level(entry)) is not None}
+    if len(ends) != 2:
+        return None
+    low, high = sorted(ends.values())
+    named = [entry_named(option, "") for option in options]
+    inside = [(n, entry) for n, entry in enumerate(named) if entry and low < (_level(entry) or low) < high]
+    return Finding((inside[0][1], *ends), by_name=False, choice=inside[0][0]) if len(inside) == 1 else None
 
 
 def _in_order(question: str, options: Sequence[str]) -> Finding | None:

@@ -18,6 +18,11 @@ _FULL = r"(?:(?:full|complete|whole|numbered|written|printed) )?"
 _UPPER, _LOWER = r"(?:upper(?:most)?|top(?:most)?|higher|highest)", r"(?:lower(?:most)?|bottom|lowest)"
 _STAFF = r"(?:staff|stave|staves)"
 _OF_TWO = r"(?:(?:1 |one )?of (?:the |its |these )?(?:(?:piano|keyboard|pianist) )?(?:2 |pair of )?)"
+_LYING = r"(?:(?:that|which)(?:'s)? )?(?:(?:is|sits|lies|comes|appears|stands|printed|written|placed|shown) ){0,2}"
+_NO_OBJECT = (
+    r"(?! (?:the|an?|it|them|this|that|middle|of (?!(?:each|every|the) (?:system|pair|grand|brace|2))|\d|"
+    r"(?-i:[A-G]))\b)"
+)
 _INSTRUMENT = (
     r"violin|viola|violoncello|cello|double bass|flute|oboe|clarinet|bassoon|horn|trumpet|trombone|saxophone|guitar|"
     r"organ|harp|soprano|alto|tenor"
@@ -153,6 +158,12 @@ PLACES: tuple[Rule, ...] = (
         rf"line |part |{_STAFF} )?of the grand {_STAFF})\b",
         lambda m: Term("staff", 1 if m[1] else -1),
     ),
+    rule(
+        rf"(?<!\babove )(?<!\bbelow )\bthe (?:{_STAFF}|hand|part) {_LYING}"
+        rf"(?:(on top|up top|at the top|above|higher up|{_UPPER}(?=\W*$| in\b))|underneath|below|beneath|"
+        rf"(?:at|on) the bottom|lower down|down below){_NO_OBJECT}\b",
+        lambda m: Term("staff", 1 if m[1] else -1),
+    ),
     rule(rf"\b(?:({_UPPER})|{_LOWER}) (?:{_STAFF}|clef)\b", lambda m: Term("staff", 1 if m[1] else -1)),
     rule(rf"\b({NTH}) {_STAFF}\b|\b{_STAFF} (\d{{1,2}})\b", lambda m: Term("staff", nth(m[1] or m[2]))),
     rule(
@@ -181,7 +192,10 @@ PLACES: tuple[Rule, ...] = (
     ),
     rule(
         rf"\b(?:vocal|voice|sung) (?:part|line|melody|{_STAFF})\b|\b(?:the|for) voice\b|\bvoice(?= (?:and|with) )"
-        r"|\b(2nd )?singers?\b|\bvocal(?:s|ist)?\b",
+        r"|\b(2nd )?singers?\b|\bvocal(?:s|ist)?\b"
+        rf"|\b(?:part|line|melody|tune|music|{_STAFF}) (?:that |which )?(?:(?:is|gets|meant|to|be|being) ){{0,4}}sung\b"
+        rf"|\b(?:part|line|melody|tune|{_STAFF}) (?:that |which )?(?:I|you|we|she|he) (?:would )?sings?\b"
+        rf"|\b(?:singing|song|texted) (?:part|line|{_STAFF})\b",
         lambda m: Term("part", "voice 2" if m[1] else "voice"),
     ),
     rule(

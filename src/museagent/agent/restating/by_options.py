@@ -17,7 +17,7 @@ from museagent.agent.scope import Scope
 _NAMED = SIGN_KINDS | {"pitch", "value", "tonality", "meter", "interval", "numeral", "signature", "subject", "category"}
 DENIES = r"(?:which|what)\b[^.?,]*(?<!if )(?<!or )\b(?:not|never|no|without|lacks?)|\w+n['’]t|except|absent|missing"
 _RELATIVE = r"after|before|next|follow(?:s|ed)|preced\w+|transpos\w+"
-_RARE = r"least|rarest|fewest|longest|shortest|smallest|briefest|fastest|slowest|second[- ]most"
+_RARE = r"(?<!at )least|rarest|fewest|longest|shortest|smallest|briefest|fastest|slowest|second[- ]most"
 _LAST = r"(?<!to )(?<!to the )(?<!and )(?:last|final|closing|latest)"
 _MOST = (
     r"most\w*|common\w*|frequen\w+|often\w*|outnumber\w*|prevail\w*|prevalent|(?:pre)?dominat\w+|predominant\w*|majority|"
@@ -67,6 +67,8 @@ def _side(question: Question, scope: Scope) -> Plain | None:
     if not scope.bars or not _is_plain(question) or question.says(compares):
         return None
     scope, named, clefs = scope.on_all_staves(), _named(question), set(question.values("clef"))
+    if not clefs and question.says("clefs?"):  # "whose clef is bass"
+        clefs = {name for name in ("treble", "bass") if question.says(name)}
     if len(clefs) == 1 and not named and not question.says(r"chang\w+|switch\w*"):
         return Plain("clefs", f"Which hand is in {clefs.pop()} clef?", scope)
     if all(term.value == "stem" for term in named) and question.says(_AT_ONCE):

@@ -31,6 +31,7 @@ FAULT = (
 )
 STANDARD = (
     r"mark\w*|written|printed|scores?|indicat\w+|prescri\w+|requir\w+|specifi\w+|stated|notated|intended|target|"
+    r"supposed|meant|want\w*|demand\w*|instruct\w+|direct(?:ed|s|ions?)|requested|nominal|"
     r"metronome|composer|should|ought|ask\w*|calls? for|called for|expected|reference|given|proper|correct|right|page"
 )
 NOTES = (

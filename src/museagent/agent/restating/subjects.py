@@ -75,12 +75,15 @@ SUBJECTS = (
         rf"section|passage|span|"
         rf"part|stretch|portion)\b)"
         r".*(?:\brepeat|:\||\b(?:twice|two times|again|second time|once more|replay\w*|reprise)\b)",
-        "repeat repeated where range section ordinal edge barline part bars long dotted_note",
+        "repeat repeated where range section ordinal edge barline part bars long dotted_note count",
         r"twice|two times|(?:a|the) second time|once more|more than once|"
         r"(?:forward|backward|start|end|opening|closing)[- ]repeat|"
         r"bracket\w*|(?:first|opening) and (?:the )?(?:last|final|closing)",
-        unless=r"exact\w*|literal\w*|recap\w*|of the opening|(?:which|what) (?:bar|measure)(?!.*\b(?:to|and)\b)|"
-        r"repeat (?:sign|mark)(?!.* and )",
+        unless=(
+            r"number of|count\w*|exact\w*|literal\w*|recap\w*|of the opening|"
+            r"(?:which|what) (?:bar|measure)(?!.*\b(?:to|and)\b)|"
+            r"repeat (?:sign|mark)(?!.* and )"
+        ),
     ),
     Subject(
         "bar_count",
@@ -165,12 +168,13 @@ SUBJECTS = (
         "rhythm long note pattern clef",
         f"{_LEFT_ASIDE.format(_PITCH)}|{_IN_ORDER}",
         of_a_bar=True,
-        unless=rf"{_PITCH}|notes? and|names?|anacrusis|pick-?up|up-?beat",
+        unless=rf"{_PITCH}|{_LEFT_ASIDE.format(_LENGTH)}|notes? and|names?|anacrusis|pick-?up|up-?beat",
     ),
     Subject(
         "notes",
         "What are the notes?",
-        r"\b(?:pitches|(?:note|letter)[- ]names|(?:pitch|name|letter)\b.*\b(?:each|every|all)|(?:its|the|"
+        r"\b(?:pitches|(?:note|letter)[- ]names|(?:pitch|name|letter)\b.*\b(?:each|every|all)|(?:each|"
+        r"every) (?:pitch|note)|(?:its|the|"
         r"which|what) notes)\b",
         "note clef",
         f"{_LEFT_ASIDE.format(_LENGTH)}|{_IN_ORDER}",

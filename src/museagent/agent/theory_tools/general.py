@@ -7,6 +7,7 @@ from functools import lru_cache
 from museagent.agent.answer import Answer, WrongTool
 from museagent.agent.knowledge import choosing, named_in, ranking, search
 from museagent.agent.knowledge.facts import choose_by_fact
+from museagent.agent.knowledge.framing import asks_for_definition, is_negated
 from museagent.agent.question import Question
 from museagent.agent.theory_tools.calculator.mentions import read
 from museagent.agent.theory_tools.calculator.solving import CALCULATIONS, solve
@@ -38,7 +39,6 @@ _FRAGMENT = re.compile(
     re.I,
 )
 _CLAIM = re.compile(r"[^.,:;]+ (?:is|are|has|have) [^.,:;]*\w{2}(?<!called)(?<!\bthe)(?<!\bas)(?<!\bof)\?")
-_NEGATED_ASK = re.compile(r"\b(?:which|what)\b[^:.\"“]*(?:\bnot\b|n't\b)(?<!do not)(?<!that is not)|\bexcept\b", re.I)
 _NEGATION = re.compile(r"\b(?:not|except)\b|n't\b", re.I)
 
 
@@ -107,7 +107,8 @@ def _has_operands(question: Question, *, with_choices: bool = False) -> bool:
     kinds = [mention.kind for mention in reading.mentions]
     if question.says(r"(?-i:[A-G][#b]?(?:maj7|m7|7|dim|sus\d?|m?/[A-G][#b]?))") and not question.has("mean"):
         return not question.choices or with_choices  # a chord to be spelled
-    if {"meter", "value"} <= set(kinds) or {"position", "clef"} <= set(kinds) or kinds.count("value") > 2:
+    counted = {"meter", "number"} <= set(kinds) and question.says("how many")
+    if counted or {"meter", "value"} <= set(kinds) or {"position", "clef"} <= set(kinds) or kinds.count("value") > 2:
         return not question.choices or with_choices  # a sum to be done
     particular = [name for name in names if name not in ("f", "A") and "middle" not in name.lower()]
     return (
@@ -139,10 +140,11 @@ def _quoted(question: Question) -> Answer | None:
     if _wants_verdict(question):
         finding, truth = ranking.check_order(text) or search.check(text) or (None, None)
     elif question.choices:
-        negated = bool(_NEGATED_ASK.search(text))
+        negated = is_negated(text)
         finding = choosing.choose(_NEGATION.sub("", text) if negated else text, question.choices, negated=negated)
         ranked = ranking.compare(text, question.choices)
-        stated = None if negated or ranked else choose_by_fact(text, question.choices)
+        unsure = finding is None or (finding.guessed and not asks_for_definition(text))
+        stated = None if ranked else choose_by_fact(text, question.choices, last_resort=unsure)
         if stated and not (stated.guessed and finding and not finding.guessed):
             return Answer(stated.text, choice=stated.choice, guessed=stated.guessed)
         finding = ranked or finding
@@ -176,7 +178,7 @@ def _can_compute(question: Question, has_music: bool) -> float:
 def _is_about_a_score(question: Question) -> bool:
     """With options, "the piece" may be any piece: "repeat from the start of the piece"."""
     found = _ABOUT_THE_SCORE.search(question.text)
-    return found is not None and not (question.choices and found[0].lower().startswith("the "))
+    return found is not None and not (question.choices and re.match(r"(?i)the |\w+ (?:bar|measure)$", found[0]))
 
 
 def _can_quote(question: Question, has_music: bool) -> float:

@@ -29,9 +29,9 @@ def maybe_key(givens: Givens) -> Scale | None:
     def is_key(named: Named) -> bool:
         return is_scale(named) and not named.bass and not givens.says(r"notes (?:\w+ ){1,2}(?-i:[A-G][#b]?m)\b")
 
-    named = givens.take("named", before=_IN_THE_KEY, after=r"(?! chord| triad)", only=is_key) or givens.take(
-        "named", after=r"(?: scale|, )", only=is_key
-    )
+    named = givens.take("named", before=r"\bin |key of ", after=r"(?! chord| triad)", only=is_key)
+    named = named or givens.take("named", before=_IN_THE_KEY, after=r"(?! chord| triad)", only=is_key)
+    named = named or givens.take("named", after=r"(?: scale|, )", only=is_key)
     if named is None and (note := givens.take("note", before=r"(?:key of|\bin) ")):
         named = Named(note.tone, "major")
     if named is None:

@@ -24,9 +24,10 @@ class Reading:
     words: tuple[str, ...]  # whatever is neither
 
 
-def normalised(text: str) -> str:
+def normalised(text: str, *, terse: bool = False) -> str:
     text = re.sub(r"(?<=\d)(?=[½¼¾])", " ", text).replace("♩", " crotchet ").replace("♪", " quaver ")
     text = digits(in_english(tidy(text)).replace("\u2044", "/").replace("_", " ").replace("a(n)", "an"))
+    text = re.sub(r"(?<=\d) and a half\b(?![- ](?:note|rest|step|tone))", " 1/2", text) if terse else text
     text = re.sub(r"\b([B-G][- ](?:sharp|flat|natural)|(?<=\w )A[- ](?:sharp|flat|natural))s\b", r"\1", text)
     text = re.sub(r"(?i)\b(eighth|sixteenth)s\b", lambda found: f"{digits(found[1])}s", text)
     text = re.sub(r"(?i)\(?\b(?:bass|lowest|bottom)(?: note)? 1st\)?|(?-i: an?) ?(?:\.{2,}|…)\W*$", "", text)
@@ -65,7 +66,7 @@ def _as_numerals(found: Found) -> str:
 @lru_cache(maxsize=256)
 def read(text: str, *, terse: bool = False, context: str = "") -> Reading:
     """`terse` is for an option or a value, which is no sentence; `context` is then the question."""
-    text = rest = normalised(text)
+    text = rest = normalised(text, terse=terse)
     about_chords = bool(re.search(p.CHORD_CONTEXT, f"{text} {context}", re.I))
     setting = Setting(text, terse, about_chords, f"{text} {context}".lower())
     mentions = []

@@ -20,7 +20,7 @@ def _figure(givens: Givens) -> list[Tone]:
     return [note.tone for note in notes]
 
 
-def _steps(tones: Sequence[Tone]) -> list[int]:
+def letter_moves(tones: Sequence[Tone]) -> list[int]:
     """Each move in letters, the nearest way."""
     return [(_LETTERS.index(b.step) - _LETTERS.index(a.step) + 3) % 7 - 3 for a, b in pairwise(tones)]
 
@@ -48,7 +48,7 @@ def device_between(givens: Givens) -> Fact:
     tones = _figure(givens)
     for size in (size for size in range(len(tones) // 2, 2, -1) if len(tones) % size == 0):
         first, second = tones[:size], tones[size : 2 * size]
-        own, other = _steps(first), _steps(second)
+        own, other = letter_moves(first), letter_moves(second)
         devices = {
             "repetition": first == second,
             "retrograde": first == second[::-1],

@@ -90,7 +90,10 @@ SIZE = (
 NUMBER = rf"(?i)(?<![\w/.])(?:{_AMOUNT}|(?:a |1 )?(?:half|quarter)(?= (?:of )?a beat| beat|\W*$))(?![\w/])"
 PAIR_OF = r" (?:\w+ )?(?:keys|notes|pitches|chords|degrees|lines|spaces)\b"
 STEP = r"(?:tone and a half|w\+h|wh\b|1\.5|a2|semitone|tone|whole|half|[WHTS])"
-STEP_PATTERN = rf"(?i:\b{STEP}(?:(?:[- ]steps?)?[-, ]+{STEP}){{4,}}(?:[- ]step)?\b)|\b(?:[WH]{{5,}}|[TS]{{5,}})\b"
+_NO_LEGEND = r"(?!(?<=, [WHTS]) (?:being|meaning|means|for|is|=|stand|denot|represent))"
+STEP_PATTERN = (
+    rf"(?i:\b{STEP}(?:(?:[- ]steps?)?[-, ]+{STEP}\b{_NO_LEGEND}){{4,}}(?:[- ]step)?\b)|\b(?:[WH]{{5,}}|[TS]{{5,}})\b"
+)
 
 BRITISH_VALUES = (
     *("breve", "semibreve", "minim", "crotchet", "quaver", "semiquaver", "demisemiquaver", "hemidemisemiquaver"),

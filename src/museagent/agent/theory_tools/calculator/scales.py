@@ -36,8 +36,19 @@ def scale_kind(givens: Givens, default: str | None = None) -> str:
 
 
 def _travelling(givens: Givens) -> Scale:
+    down, up = _directions(givens)
     scale = givens.scale()
-    return scale.falling if (givens.has("down") or givens.says("descending")) and not givens.has("up") else scale
+    return scale.falling if down and not up else scale
+
+
+def _directions(givens: Givens) -> tuple[bool, bool]:
+    """Down, and up. A word that can only be a direction outweighs those of "write down" and "under the heading"."""
+    loose = givens.has("down"), givens.has("up")
+    sure = (
+        givens.says(r"descend|downward|falling|(?:going|coming|way) down"),
+        givens.says(r"ascend|upward|rising|(?:going|way) up"),
+    )
+    return sure if any(sure) else loose
 
 
 def _label(givens: Givens, scale: Scale) -> str:
@@ -320,7 +331,7 @@ def notes_of_scale(givens: Givens) -> Fact:
         givens.has("note", "spell", "scale", "mode", "sharp", "flat", "up", "down") or givens.says(r"^(?:is|what is) ")
     )
     givens.drop("interval", Interval(7, 12))
-    down, up = givens.has("down"), givens.has("up")
+    down, up = _directions(givens)
     if count := givens.take("number", before="1st ", after=" (?:notes|degrees|pitches)"):
         givens.drop("ordinal", 1)
         first = spell(scale.run(descending=down)[: int(count)])

@@ -16,6 +16,7 @@ from museagent.agent.theory_tools.calculator import (
     inverses,
     jazz,
     keys,
+    lines,
     meters,
     motifs,
     pitches,
@@ -37,6 +38,7 @@ CALCULATIONS = tuple(
     found
     for module in (
         motifs,
+        lines,
         playing,
         voices,
         barring,
@@ -73,6 +75,12 @@ _AFTER_THE_ARTICLE = "sign|key|piece|one|song|tune|symbol|earlier|do|does|mean|b
 _AGREES = 0.35
 _INNER = re.compile(r"\b(?:of|in|on|above|below|as|to|for|from|does|is) (?=(?:the|a|an|its) )", re.I)
 _NEGATION = re.compile(r"\b(?:not|except|no(?= semitones| half| tritone))\b|n't\b", re.I)
+_AT_A_LOSS = re.compile(
+    r"(?:\bnot|n['’]t)(?= (?:\w+ly |quite |ever |seem to )?(?:sure|certain|know|remember|recall|understand|"
+    r"think|tell|see|"
+    r"find|get|decide|worry|forget|panic|guess|rush|peek|look|(?:work|figure|make) (?:\w+ )?out)\b)",
+    re.I,
+)
 _NONE_OF_THESE = re.compile(r"\W*(?:none|neither)(?: of (?:the|these).*)?\W*$", re.I)
 _MEMBERSHIP = re.compile(r"\b(?:ha(?:s|ve)|contains?|includes?|there|in (?:the|its|an?)|part of|belongs?)\b", re.I)
 _SUPERLATIVE = frozenset({"largest", "smallest", "distant"})
@@ -90,6 +98,7 @@ class Solution:
 def solve(text: str, options: tuple[str, ...] = (), *, polar: bool = False) -> Solution | None:
     if len(read(text).mentions) > MAX_MENTIONS:
         return None
+    text = _AT_A_LOSS.sub("", text)  # "I can't remember" denies nothing about music
     unchosen = None
     for slack in (0,) if polar else (0, 1, 2) if options else (0, 1):
         for wording in _wordings(text):

@@ -25,6 +25,7 @@ _SOUNDS_ALIKE = (
     r"enharmonic\w*|else|also|different\w*|shar\w+|disguise|twin|equal\w*|renam\w+|rewrit\w+|second name|same|"
     r"identical\w*|respel\w+|equivalent|another|other|alternative|indistinguishable|alike"
 )
+_STACKED = r"stack\w*|plus|add\w*|on top|combin\w+|together|sum|pil\w+|followed by"
 _KEY_BEFORE = r"(?:key|tonality|scale|[Ii]n|within|[Rr]elative to|context)(?: of| is|:)?(?: the)? $"
 _CHORD_AROUND = r"(?:chord|triad|harmony)(?: of| is|:)? \0|\0 (?:chord|triad|harmony)"
 
@@ -77,6 +78,10 @@ def _shape(named: dict[str, list[str]]) -> str:
     return " ".join(kind for kind in sorted(named) for _ in named[kind])
 
 
+def _values(reading: Reading) -> list[Mention]:
+    return [mention for mention in reading.mentions if mention.kind == "value"]
+
+
 def _of_rhythm(kind: str, named: dict[str, list[str]], reading: Reading) -> Iterator[str]:
     values = [re.sub(r"^(?:an?|1) |s$", "", value) for value in named.get("value", ())]
     partial = _says(reading, r"upbeat|pickup|anacrusis|already|left|remain\w*|triplets?|half of|minus|rests?")
@@ -87,6 +92,8 @@ def _of_rhythm(kind: str, named: dict[str, list[str]], reading: Reading) -> Iter
             lengths = [mention.value.length for mention in _operands(reading)]
             short, long = values if lengths[0] < lengths[1] else values[::-1]
             yield f"How many {short}s are in a {long}?"
+        case "value", "value" if not partial and _says(reading, r"tied?|ties|tying") and len(_values(reading)) == 2:
+            yield f"Which single note equals a {values[0]} tied to a {values[0]}?"
         case "value", "value value" if not partial and not _says(reading, r"subtract\w*|take|difference|beat|if"):
             yield f"Which single note equals a {values[0]} tied to a {values[1]}?"
         case "meter", "class class":
@@ -104,6 +111,14 @@ def _of_pitches(kind: str, size: int, named: dict[str, list[str]], reading: Read
                 yield f"How many semitones are in a {interval}?"
         case "interval", "interval" if _says(reading, _INVERTED) and not _says(reading, r"compound|enharmonic\w*"):
             yield f"What is the inversion of a {interval}?"
+        case "interval", "interval" if _says(reading, f"{_SOUNDS_ALIKE}|as (?:wide|big|large|many)") and not _says(
+            reading, r"compound|simple|quality|larger|smaller|wider|narrower"
+        ):
+            yield f"What is the enharmonic equivalent of a {interval}?"
+        case "interval", "interval interval" if _says(reading, _STACKED):
+            yield f"What is {' plus '.join(named['interval'])}?"
+        case "note", "interval named" if size == 2:
+            yield f"Which two notes of the {named['named'][0]} chord form a {interval}?"
         case "interval", "note note" if not _says(reading, _INVERTED):
             above = re.search(
                 rf"{re.escape(notes[0])}(?!\w).*\b(?:above|over|on top|higher)\b.*\b{re.escape(notes[1])}", reading.text
