@@ -59,7 +59,7 @@ _HEARSAY = re.compile(
 )
 _AT_A_LOSS = re.compile(
     r"\b(?:(?:can ?not|\w+n['’]?t|never) (?:\w+ )?(?:remember|recall|read|see|know|(?:make|work|figure) out)|"
-    r"forg[eo]t\w*|(?:unsure|not sure) (?:of|about)) (the [^.?!]+)",
+    r"forg[eo]t\w*|(?:unsure|not sure) (?:of|about)) (the (?!(?:word|term|name)(?: for (?:it|this|that))?\W*$)[^.?!]+)",
     re.I,
 )
 _ONLY_POINTS = re.compile(

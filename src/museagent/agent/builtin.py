@@ -98,13 +98,31 @@ class BuiltinController:
             return by_form, question
         if reason := reason_to_decline(attempts[0], context):
             raise CannotAnswer(reason)
-        replies = ((self._reply(attempt, context, focus), attempt) for attempt in attempts)
-        reply, attempt = next((pair for pair in replies if pair[0]), (None, question))
+        reply, attempt, refusal = self._first_reply(attempts, context, focus)
         if scope and question.choices and not (by_form or context.recordings or (reply and _settles(reply, question))):
             others = (self._plain_reply(plain, question, context) for plain in last_resorts(question, scope))
             if guess := next((other for other in others if other and _settles(other, question)), None):
                 return replace(guess, answer=f"I am unsure what is asked. {guess.answer}", answered=False), question
+        if refusal:
+            raise refusal
         return (reply if reply and (reply.choice or not by_form) else by_form), attempt
+
+    def _first_reply(
+        self, attempts: list[Question], context: Context, focus: Focus
+    ) -> tuple[Reply | None, Question, CannotAnswer | None]:
+        """A reading that is refused ends the search, unless a later one can settle the options."""
+        refusal = None
+        for attempt in attempts:
+            try:
+                reply = self._reply(attempt, context, focus)
+            except CannotAnswer as error:
+                if not attempt.choices or attempt.truths:
+                    raise
+                refusal = refusal or error
+                continue
+            if reply and (not refusal or _settles(reply, attempt)):
+                return reply, attempt, None
+        return None, attempts[0], refusal
 
     def _claim_reply(self, question: Question, context: Context) -> Reply | None:
         if not (claim := claim_restated(question)):

@@ -24,7 +24,8 @@ _FRAME = frozenset(
         "list "
         "below above following complete sentence fill blank gap proper right exact single one best closest nearest "
         "score part margin heading book text read come across meet find appear say speak use idea sum up capture four "
-        "italian standard usual accepted short plain beginner class test note"
+        "italian standard usual accepted short plain beginner class test note crossword puzzle quiz "
+        "recall can t don not"
     )
 )
 _LITTLE = 3.0  # the weight of the words that a frame may have beside those
@@ -37,7 +38,7 @@ def is_negated(question: str) -> bool:
 
 def asks_for_definition(question: str) -> bool:
     """Whether it is about what a word means, or which word has a meaning."""
-    return bool(_QUOTED.search(question) or re.search(r"(?i)\b(?:term|word|defin\w+|meaning|vocabulary)\b", question))
+    return bool(_QUOTED.search(question) or _OF_WORDS.search(question))
 
 
 def unframed(question: str, *, of_terms: bool) -> str:

@@ -15,6 +15,7 @@ from museagent.agent.restating.plain import Plain
 from museagent.agent.scope import Scope
 
 _NAMED = SIGN_KINDS | {"pitch", "value", "tonality", "meter", "interval", "numeral", "signature", "subject", "category"}
+_LANDMARKS = ("category", "subject", "clef")  # named to say where a sign stands, or who put it there
 DENIES = r"(?:which|what)\b[^.?,]*(?<!if )(?<!or )\b(?:not|never|no|without|lacks?)|\w+n['’]t|except|absent|missing"
 _RELATIVE = r"after|before|next|follow(?:s|ed)|preced\w+|transpos\w+"
 _RARE = r"(?<!at )least|rarest|fewest|longest|shortest|smallest|briefest|fastest|slowest|second[- ]most"
@@ -23,7 +24,8 @@ _MOST = (
     r"most\w*|common\w*|frequen\w+|often\w*|outnumber\w*|prevail\w*|prevalent|(?:pre)?dominat\w+|predominant\w*|majority|"
     r"chiefly|mainly|largely|primar\w+|principal\w*|tall(?:y|ied)|count\w*|more (?:\w+ )?than|recur\w*|"
     r"abundant|numerous|"
-    r"(?:greatest|highest|largest) (?:number|total|share)|occurrences|histogram|favou?r\w*|bulk|wins?|plentiful|usual"
+    r"(?:greatest|highest|largest) (?:number|total|share)|occurrences|histogram|favou?r\w*|fond\w*|prefer\w*|modal|"
+    r"typical\w*|bulk|wins?|plentiful|usual"
 )
 _NEW_KEY = (
     r"modulat\w+|(?:new|another|different|other|second|next|fresh|foreign) (?:key|ton\w+)|key other|key[- ]change|"
@@ -73,7 +75,11 @@ def _side(question: Question, scope: Scope) -> Plain | None:
         return Plain("clefs", f"Which hand is in {clefs.pop()} clef?", scope)
     if all(term.value == "stem" for term in named) and question.says(_AT_ONCE):
         return Plain("compare_staves", "Which hands have chords?", scope)
-    if len(named) == 1 and named[0].kind == "value" and not question.says(r"only|all|nothing but|rests?|tied|staccato"):
+    if (
+        len(named) == 1
+        and named[0].kind == "value"
+        and not question.says(r"(?<!hand )(?<!right )(?<!left )only|(?<!at )all|nothing but|rests?|tied|staccato")
+    ):
         return Plain("compare_staves", f"Which hands have {named[0].text}?", scope)
     return None
 
@@ -150,7 +156,7 @@ def _values(question: Question, scope: Scope) -> Plain | None:
 
 
 def _ornament(question: Question, scope: Scope) -> Plain | None:
-    if _named(question, "category") or not _is_plain(question) or question.says(r"first (?:note|ornament)|mean\w*"):
+    if _named(question, *_LANDMARKS) or not _is_plain(question) or question.says(r"first (?:note|ornament)|mean\w*"):
         return None
     if scope.bars:
         return Plain("markings", "Which ornament is there?", scope)
@@ -201,7 +207,7 @@ def _heading(tool: str, text: str) -> Callable[[Question, Scope], Plain | None]:
     def restate(question: Question, scope: Scope) -> Plain | None:
         later = question.says(rf"chang\w+|new|ends?|{_LAST}|transpos\w+|would|parallel|dominant|modulat\w+|{DENIES}")
         placed = any(not bars.counted or bars.first != 1 for bars in scope.bars) or scope.line not in (None, 1)
-        if later or placed or scope.page not in (None, 1) or scope.part or _named(question, "category"):
+        if later or placed or scope.page not in (None, 1) or scope.part or _named(question, *_LANDMARKS):
             return None
         return Plain(tool, text, Scope(scope.file))
 

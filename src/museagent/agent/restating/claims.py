@@ -29,6 +29,7 @@ _OTHER_MATTERS = (
     r"chords?|scales?|interval|tonic|lyrics|words?|stems?|melody|hands? (?:separately|alone)|key change|"
     r"changes? (?:of )?key|in the key|clef|(?<!or )more (?:\w+ )?(?:mistakes|errors)"
 )
+_SIGNS = {"<": "is lower than", ">": "is higher than", "≈": "matches", "≠": "differs from", "!=": "differs from"}
 _COMPARES = re.compile(r"\bbetween (?:bar|measure|m\.)|\bthan (?:the )?(?:\w+ hand|[lr]h|left|right)\b|\bshould i\b")
 _PAGE_ONLY = (
     r"(?<=\d )marked|cadence|(?:has|have|there|is) (?:an?|no) (?:new )?(?:tempo|metronome) (?:mark\w*|"
@@ -39,7 +40,7 @@ _PAGE_ONLY = (
 def claim_restated(question: Question) -> Plain | None:
     """None for whatever names a particular note, sign or figure, or compares two stretches."""
     text = tidy(question.text).lower().replace("n't", " not")
-    text = _ASIDE.sub("", text)
+    text = re.sub(r" ?([<>≈≠]|!=) ?", lambda sign: f" {_SIGNS[sign[1]]} ", _ASIDE.sub("", text))
     terms = Question(_ASIDE.sub("", tidy(question.text))).terms
     scope = scope_of([term for term in terms if term.kind != "relative"])
     if not question.is_polar or question.offers_alternatives or len(scope.bars) != 1 or _COMPARES.search(text):

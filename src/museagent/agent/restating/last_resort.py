@@ -19,7 +19,8 @@ def last_resorts(question: Question, scope: Scope) -> list[Plain]:
         return []
     kind = kind_offered(question.choices)
     named = [term.text for term in question.terms if term.kind in ("pitch", "value", "tonality", "clef")]
-    bare = Question(f"{_USUAL_WORDS.get(kind or '', '')}: {', '.join(named)}", question.choices)
+    words = "new key" if kind == "tonality" and scope.beat is None else _USUAL_WORDS.get(kind or "", "")
+    bare = Question(f"{words}: {', '.join(named)}", question.choices)
     usual = None if kind == "tonality" and not scope.bars else restated_by_options(bare, scope)
     whole = () if scope.bars or question.says(DENIES) else _OF_THE_WHOLE.get(kind, ())
     return [*filter(None, [usual]), *(Plain(tool, text, Scope(scope.file)) for tool, text in whole)]

@@ -9,7 +9,8 @@ OMITTED = (
 MISPITCHED = r"wrong\w*|false|sour|other than|instead|in place of|substitut\w+|replac\w+|differ\w*"
 UNSTEADY = (
     r"shift\w*|lurch\w*|erratic\w*|shak[iy]\w*|jerk\w*|lump\w*|limp\w*|lopsided|ragged|bumpy|wander\w*|sway\w*|swings?|"
-    r"ebbs?|surg\w+|rubato|push\w* and pull\w*|elastic|fits and starts|all over the place|budg\w+|breaks? down|"
+    r"ebbs?|surg\w+|rubato|push\w* and pull\w*|elastic|fits and starts|all over the \w+|varia(?:nce|bility)(?! with)|"
+    r"budg\w+|breaks? down|"
     r"jitter\w*|hiccups?|see-?saw\w*|halting\w*|stutter\w*|spasmodic\w*|fitful\w*"
 )
 FAULT = (

@@ -28,6 +28,9 @@ _DENIED = re.compile(r"\b(?:is|be) (?:false|untrue|wrong|incorrect|not (?:true|t
 _STRONG_BREAK = r"[;:]| - |(?<!anything)(?<!all) (?:so|because|but|since|although|though|whereas|while|yet) "
 _WEAK_BREAK = r",| and | with (?=no|none|nothing|not)"
 _NOT_AT_ALL = r"no|nothing|none|little|hardly|barely|scarcely|only (?:slightly|a little|marginally)|negligibly"
+_ENTERED_AS_NONE = (
+    r"[\w ]*(?:[:=] ?(?:none|no|nil|zero|0|false)| (?:is|are) (?:\w+ly |very )?(?:low|small|slight|tiny))\W*$"
+)
 _OCCURS = r"occur|appear|happen|heard|audible|present|found|detect|notic|evident|made|played|struck|cre+p|aris|there"
 
 
@@ -53,6 +56,7 @@ def asserts_fault(text: str, *, faults: str = FAULT) -> bool:
         rf"nowhere) (?:to )?(?:be )?(?:{_OCCURS})",
         after,
     )
+    denied_after = denied_after or re.match(_ENTERED_AS_NONE, text[fault.end() :])
     denied_within = re.search(r"\bno(?:thing|ne)?\b", fault[0]) or re.match(
         rf" (?:from |in |very )?(?:{_NOT_AT_ALL})\b", after
     )

@@ -24,6 +24,8 @@ _LENGTH = r"rhythm\w*|durations?|lengths?|(?:time |note )?values?|how long(?: \w
 _BARS = r"(?:bars?|measures?)"
 
 
+_BY_THE_CLEF = r"(?:follow\w*|after|beside|next to|by|right of|behind|near) (?:the|each) (?:key signature|clefs?)"
+_BY_THE_NOTE = r"(?:follow\w*|after|beside|next to) the (?:little|small|tiny) (?:quarter )?(?:note|crotchet)"
 _ON_THE_PAGE = (
     r"(?:at|on|in|across|near) the (?:very )?(?:top|head|upper)(?:[- ](?:right|centre|center|middle))?(?: corner)?|"
     r"above the (?:music|\w+ \w+)"
@@ -55,7 +57,8 @@ SUBJECTS = (
         "composer",
         "Who is the composer?",
         r"\b(?:who|whose|whom|name|person)\b.*\b(?:wr[io]t\w+|compose[dr]|credit\w*|author\w*|creat\w+|penn\w+|made|byline|"
-        r"top right|(?:on|at|to) the right|responsible)\b|^(?:the )?(?:composer|author|byline)\b",
+        r"top right|(?:on|at|to) the right|responsible)\b|\b(?:by|(?:work|music|composition) of) (?:_|whom)|"
+        r"^(?:the )?(?:composer|author|byline)\b",
         "composer who",
         rf"{_ON_THE_PAGE}|(?:on|at|to) the right(?:[- ]hand side)?|(?:under|below|beneath) the title",
         unless=r"^who (?!is|was|gets|wrote|composed)\w+ the composer|for\W*$|for,|marks|teacher|pupil",
@@ -63,9 +66,9 @@ SUBJECTS = (
     Subject(
         "tempo",
         "What is the metronome mark?",
-        r"\b(?:bpm|metronome|(?:a|per|each|every|one) minute|equals? sign)\b",
+        rf"\b(?:bpm|metronome|(?:a|per|each|every|one) minute|equals? sign)\b|\bnumber\b.*\b{_BY_THE_NOTE}",
         "tempo metronome beat seconds count fast after same rhythm",
-        rf"{_ON_THE_PAGE}|(?:quarter|crotchet)(?:[- ]notes?|s)?",
+        rf"{_BY_THE_NOTE}|{_ON_THE_PAGE}|(?:quarter|crotchet)(?:[- ]notes?|s)?",
         unless=r"durations?|length",
     ),
     Subject(
@@ -74,11 +77,13 @@ SUBJECTS = (
         rf"^(?!.*\b(?:how many|how long|(?<!two )times|order|after|back to)\b)(?=.*\b(?:{_BARS}|where|"
         rf"section|passage|span|"
         rf"part|stretch|portion)\b)"
-        r".*(?:\brepeat|:\||\b(?:twice|two times|again|second time|once more|replay\w*|reprise)\b)",
+        r".*(?:\brepeat|:\||\bdotted (?:double )?bar|\bbar ?lines with (?:\w+ )?dots|\b(?:twice|two times|again|"
+        r"second time|once more|replay\w*|reprise)\b)",
         "repeat repeated where range section ordinal edge barline part bars long dotted_note count",
         r"twice|two times|(?:a|the) second time|once more|more than once|"
         r"(?:forward|backward|start|end|opening|closing)[- ]repeat|"
-        r"bracket\w*|(?:first|opening) and (?:the )?(?:last|final|closing)",
+        r"dotted (?:double )?bar\w*|with (?:\w+ )?dots|which bar numbers|bracket\w*|"
+        r"(?:first|opening) and (?:the )?(?:last|final|closing)",
         unless=(
             r"number of|count\w*|exact\w*|literal\w*|recap\w*|of the opening|"
             r"(?:which|what) (?:bar|measure)(?!.*\b(?:to|and)\b)|"
@@ -117,10 +122,19 @@ SUBJECTS = (
     Subject(
         "meter",
         "What is the time signature?",
-        r"\b(?:time[- ]signature|met(?:er|re))\b",
+        r"\b(?:time[- ]signature|met(?:er|re)|stacked (?:numbers|numerals|figures|digits))\b|"
+        rf"\b(?:numbers|numerals|figures|digits|fraction)\b.*\b{_BY_THE_CLEF}",
         "meter percent emotion composer",
+        rf"{_BY_THE_CLEF}|(?:two |pair of )?(?:stacked )?(?:numbers|numerals|figures|digits)|"
         r"(?:upper|top|numerator)\b.*\b(?:lower|bottom|denominator)|(?:two|2) (?:figures|numbers|digits)",
         unless=r"would|should|could|fits?|work out|infer|guess",
+    ),
+    Subject(
+        "key_signature",
+        "What is the key signature?",
+        rf"\b(?:accidentals|sharps|flats)\b.*\b{_BY_THE_CLEF}|\b{_BY_THE_CLEF}.*\b(?:accidentals|sharps|flats)\b",
+        "count",
+        rf"{_BY_THE_CLEF}|accidentals|sharps|flats",
     ),
     Subject(
         "key",
@@ -136,7 +150,7 @@ SUBJECTS = (
         "What chord symbol is printed?",
         r"^(?!.*\b(?:would|could|should|suggest|propose|supply|deduce|fits?|suits?|best|infer\w*|impl\w+|no|not|"
         r"missing|its notes|the notes)\b)"
-        r"(?:(?=.*\b(?:chords?|harmon\w+|guitar\w*|lead.sheet)\b).*\b(?:symbols?|label\w*|annotat\w+|printed|above|"
+        r"(?:(?=.*\b(?:chords?|harmon\w+|guitar\w*|lead.sheet|letters)\b).*\b(?:symbols?|label\w*|annotat\w+|printed|above|"
         r"over|atop|on top))",
         "chord_symbol chord harmony higher part title",
         r"engraver|composer|editor|guitar\w*|lead.sheet|on top|text|letters?",
@@ -145,7 +159,7 @@ SUBJECTS = (
     Subject(
         "chords",
         "What is the chord?",
-        r"\b(?:chord|triad|harmony|harmoni[sz]es?|sonority)\b(?! tones?| notes?)",
+        r"\b(?:chord|triad|harmony|harmoni[sz]es?|sonority|strum\w*)\b(?! tones?| notes?)",
         "chord harmony chord_symbol emotion note",
         r"root(?: note)?,? (?:and|plus|with) (?:its |the |chord )?(?:quality|type)|"
         r"major,? (?:or )?minor,? or diminished|"
@@ -153,7 +167,7 @@ SUBJECTS = (
         r"(?:the|its|these) (?:notes|pitches)(?= .*\b(?:form|spell|outline|make|impl|suggest|belong|come|drawn|add))|"
         r"one(?= chord| triad)|(?:no|without(?: an?| any)?) (?:printed )?(?:chord )?(?:symbol|name|"
         r"label)s?(?: (?:are|is) printed)?|"
-        r"under(?:neath)?|arpeggiat\w+|together",
+        r"guitar\w*|strum\w*|under(?:neath)?|arpeggiat\w+|together",
         of_a_bar=True,
         unless=(
             r"(?:which|what|name|list|spell|give|many)(?: \w+){0,2} (?:notes?|pitch(?:es)?)|(?:notes?|pitches) of|"

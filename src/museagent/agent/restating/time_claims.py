@@ -20,13 +20,14 @@ _STEADINESS = (
 )
 _TREND = r"(?:slow|speed|sped)\w* (?:down|up)|accel\w+|decel\w+|rit(?:ard\w*)?|rall\w*|(?:get|becom|grow)\w* \w+er"
 _SLOW = (
-    r"slow\w*|drag\w*|lag\w*|sluggish\w*|plod\w*|crawl\w*|dawdl\w+|letharg\w+|leisurely|laboured|ponderous\w*|linger\w*|"
+    r"snail\w*|tortoise|glacial\w*|funereal|molasses|treacle|trudg\w+|creep\w*|slow\w*|drag\w*|lag\w*|sluggish\w*|plod\w*|crawl\w*|dawdl\w+|letharg\w+|leisurely|laboured|ponderous\w*|linger\w*|"
     r"behind|below|beneath|under(?:shoots?)?|short of|lower|less than|longer|too long|(?:more|too much) time|"
     r"half(?= (?:of )?(?:the |its )?(?:\w+ )?(?:speed|tempo|pace))|"
     r"relaxed|sedate|sags?|(?:held|holds?) back|drawn out|trails?|reduced|too (?:low|broad\w*)|broader|stretched out"
 )
 _FAST = (
-    r"fast\w*|quick\w*|rush\w*|hurr\w+|hast\w+|rac(?:es?|ed|ing)|rapid\w*|brisk\w*|swift\w*|speedy|gallop\w*|sprint\w*|"
+    r"lightning|hurtl\w+|dash\w*|zoom\w*|whi[zp]+\w* through|bolt\w*|headlong|fast\w*|quick\w*|rush\w*|hurr\w+|"
+    r"hast\w+|rac(?:es?|ed|ing)|rapid\w*|brisk\w*|swift\w*|speedy|gallop\w*|sprint\w*|"
     r"ahead|above|beyond|past|exceed\w*|excess\w*|outpac\w+|outr[ua]n\w*|outstrip\w*|overshoot\w*|surpass\w*|higher|greater|"
     r"over(?= (?:tempo|speed|the (?:\w+ )?(?:tempo|speed|pace|mark|metro)))|shorter|sooner|(?:less|too little) time|"
     r"double(?= (?:the |its )?(?:\w+ )?(?:speed|tempo|pace))|"

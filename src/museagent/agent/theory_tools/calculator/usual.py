@@ -19,13 +19,15 @@ _DOWN = (
 _INVERTED = (
     r"(?:reach|make|make up|complete|fill|fill out|form|span|from) (?:an|the|a \w+) octave|inver\w+|upside|"
     r"complement\w*|swap\w*|flip\w*|revers\w+|exchang\w+|switch\w*|trade\w*|(?:up|down|by) an octave|"
-    r"an octave (?:high|low)er"
+    r"an octave (?:high|low)er|turn\w* (?:\w+ )?(?:over|round|around)|on its head|"
+    r"(?:bottom|lower|top|upper) (?:note|pitch)\b.*\b(?:to the|on|at the) (?:top|bottom)|chang\w+ places"
 )
 _SOUNDS_ALIKE = (
     r"enharmonic\w*|else|also|different\w*|shar\w+|disguise|twin|equal\w*|renam\w+|rewrit\w+|second name|same|"
     r"identical\w*|respel\w+|equivalent|another|other|alternative|indistinguishable|alike"
 )
 _STACKED = r"stack\w*|plus|add\w*|on top|combin\w+|together|sum|pil\w+|followed by"
+_JOINED = rf"{_STACKED}|tied?|ties|tying|join\w*|link\w*|connect\w*|merg\w+|fus\w+|curve\w*|amounts?|total"
 _KEY_BEFORE = r"(?:key|tonality|scale|[Ii]n|within|[Rr]elative to|context)(?: of| is|:)?(?: the)? $"
 _CHORD_AROUND = r"(?:chord|triad|harmony)(?: of| is|:)? \0|\0 (?:chord|triad|harmony)"
 
@@ -92,7 +94,7 @@ def _of_rhythm(kind: str, named: dict[str, list[str]], reading: Reading) -> Iter
             lengths = [mention.value.length for mention in _operands(reading)]
             short, long = values if lengths[0] < lengths[1] else values[::-1]
             yield f"How many {short}s are in a {long}?"
-        case "value", "value" if not partial and _says(reading, r"tied?|ties|tying") and len(_values(reading)) == 2:
+        case "value", "value" if not partial and _says(reading, _JOINED) and len(_values(reading)) == 2:
             yield f"Which single note equals a {values[0]} tied to a {values[0]}?"
         case "value", "value value" if not partial and not _says(reading, r"subtract\w*|take|difference|beat|if"):
             yield f"Which single note equals a {values[0]} tied to a {values[1]}?"
@@ -106,7 +108,7 @@ def _of_pitches(kind: str, size: int, named: dict[str, list[str]], reading: Read
     notes, down = named.get("note", []), _says(reading, _DOWN)
     interval = re.sub(r"^an? ", "", next(iter(named.get("interval", ())), ""))
     match kind, _shape(named):
-        case "number", "interval" if _says(reading, r"semi-?tones?|half[- ](?:steps?|tones?)|frets?|chromatic steps"):
+        case "number", "interval" if _says(reading, r"semi-?tones?|half[- ](?:steps?|tones?)|frets?|chromatic\w*|keys"):
             if not _says(reading, _INVERTED):
                 yield f"How many semitones are in a {interval}?"
         case "interval", "interval" if _says(reading, _INVERTED) and not _says(reading, r"compound|enharmonic\w*"):
@@ -163,7 +165,9 @@ def _of_keys(kind: str, size: int, named: dict[str, list[str]], reading: Reading
         case "named", "named" if keys[0].split()[-1] in MODE_FIFTHS.keys() - {"major", "minor"}:
             yield f"The {keys[0]} mode is derived from which major scale?"
         case "named", "named" if _says(
-            reading, r"relative|signature|sharps|flats|accidentals|same (?:\w+ )?notes|pair\w*|partner"
+            reading,
+            r"relative|signature|sharps|flats|accidentals|same (?:\w+ )?notes|pair\w*|partner|twin|cousin|sibling|"
+            r"counterpart|looks?|shar\w+",
         ):
             yield f"What is the relative {'major' if 'minor' in keys[0] else 'minor'} of {keys[0]}?"
         case "named", "kind note":
