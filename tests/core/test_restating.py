@@ -5,6 +5,7 @@ from string import ascii_uppercase
 import pytest
 
 from museagent.agent.conversation import Conversation, ask
+from museagent.agent.language.fields import without_fields
 from museagent.agent.language.idioms import plainly
 from museagent.agent.question import Question
 from museagent.agent.restating.claims import claim_restated
@@ -28,6 +29,12 @@ WITH_OPTIONS = {
         "half notes ; quarter notes ; eighth notes",
         "quarter notes",
     ),
+    "Measure: 2. Identify the hand(s) containing at least one eighth note.": (HANDS, "the right hand only"),
+    "bar=6; in which hand is the clef bass?": (HANDS, "neither hand"),
+    "Part: the staff underneath. Measures: 1-3. Select the minimum and maximum pitch.": (
+        "G2 to D4 ; A2 to D4 ; A2 to G5 ; G2 to G5",
+        "A2 to D4",
+    ),
     "Bar 3 embellishes a note in what way?": ("turn ; trill ; mordent", "trill"),
     "Work out the key in which it begins. Which step of that scale is F♯?": (
         "tonic ; mediant ; leading tone",
@@ -48,6 +55,9 @@ CLAIMS = {
     "Bar 2 would need to go a good deal faster to reach the written tempo.": True,
     "The score asks for a much slower tempo than is heard in bar 2.": False,
     "Against the marking, bar 2 is neither much too fast nor much too slow.": False,
+    "Measure: 2. Claim: performed tempo < marked tempo.": True,
+    "Measure: 10. Omitted notes: none.": False,
+    "I played bar 2 about as fast as I was supposed to.": False,
     "The tempo of bar 4 differs little from the marked one.": True,
 }
 
@@ -75,6 +85,10 @@ def test_mixed_options_are_of_no_kind():
         ("Give the first and last measure between the repeat signs.", "repeated: bars 1–7"),
         ("Counting each written bar once, how many are there?", "11 bars"),
         ("Leaving rhythm aside, write out the pitches of the left hand in bar 4.", "D3, F♯3, A3"),
+        ("Never mind the rhythm, just read me the notes of the left hand in bar 4.", "D3, F♯3, A3"),
+        ("Hand: left. Measure: 4. Return each pitch by letter name and octave number.", "D3, F♯3, A3"),
+        ("Give the numbers of the first and last bars of the section to be repeated.", "repeated: bars 1–7"),
+        ("Which accidentals stand beside the clef?", "1 sharp"),
         ("What fraction expresses the meter?", "3/4"),
     ],
 )
@@ -102,11 +116,31 @@ def test_a_printed_chord_symbol_comes_before_an_estimate():
     [
         "the higher of the two staves from measure 3 to the end of measure 6",
         "the first of the two staves, starting at bar 3 and stopping after bar 6",
+        "the staff on top in bars 3 to 6",
+        "the stave that is printed above, bars 3 to 6",
         "the top line of the grand staff in bars 3 up to and including 6",
     ],
 )
 def test_roundabout_places(text):
     assert read_scope(Question(plainly(text))) == Scope(bars=(BarRange(3, 6),), staff=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "scope"),
+    [
+        ("Staff: lower. Measures: 3-6. List the notes.", Scope(bars=(BarRange(3, 6),), staff=-1)),
+        ("Start bar: 3; End bar: 6; Hand: right; list the notes", Scope(bars=(BarRange(3, 6),), hand="right")),
+        ("bar=2, beat=3, what is the chord?", Scope(bars=(BarRange(2, 2),), beat=3)),
+        ("Part: the line that gets sung. Scope: all measures. Give the range.", Scope(part="voice")),
+    ],
+)
+def test_places_given_as_fields(text, scope):
+    assert read_scope(Question(plainly(without_fields(text)))) == scope
+
+
+@pytest.mark.parametrize("text", ["Bar 3: what is the chord?", "Output format: JSON.", "Hand: which plays the trill?"])
+def test_a_colon_alone_makes_no_field(text):
+    assert without_fields(text) == text
 
 
 def test_negations_in_a_statement_about_a_take(study, take):

@@ -145,10 +145,6 @@ PLACES: tuple[Rule, ...] = (
         lambda m: Term("hand", None),
     ),
     rule(r"\b(left|right)[- ]?hand(?:ed)?(?: part| staff| stave)?\b", lambda m: Term("hand", m[1].lower())),
-    rule(
-        r"\b(?:pianist|player|accompanist|keyboard|piano)'s (left|right)\b(?! (?:note|pedal|foot))",
-        lambda m: Term("hand", m[1].lower()),
-    ),
     rule(r"\b([lr])\.?h\b\.?", lambda m: Term("hand", "left" if m[1] in "lL" else "right")),
     rule(
         r"\b(?:the|my|her|his) (left|right)\b(?P<alone>(?=[ ?.!]*$|,| (?:or|and|in|on|at|plays?|has)\b))?", _bare_hand

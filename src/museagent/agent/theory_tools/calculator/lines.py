@@ -47,7 +47,7 @@ def make_of_line(givens: Givens) -> Fact:
     if set(letter_moves(tones)) in ({1}, {-1}):
         return fact(f"{spell(tones)} is part of a scale.", "scale", "stepwise")
     if chord := name_chord(list(dict.fromkeys(tones))):
-        return fact(f"{spell(tones)} is an arpeggio of {chord}.", "arpeggio", "broken chord", chord, "triad")
+        return fact(f"{spell(tones)} is an arpeggio of {chord}.", "arpeggio", "broken chord", chord, chord.quality)
     raise Unfit
 
 
