@@ -10,7 +10,7 @@ from museagent.agent.knowledge.facts import choose_by_fact
 from museagent.agent.knowledge.framing import asks_for_definition, is_negated
 from museagent.agent.question import Question
 from museagent.agent.theory_tools.calculator.mentions import read
-from museagent.agent.theory_tools.calculator.solving import CALCULATIONS, solve
+from museagent.agent.theory_tools.calculator.solving import CALCULATIONS, guess, solve
 from museagent.agent.theory_tools.exercises import option_score, pitches_in
 from museagent.agent.tool import Choices, Wording, tool
 from museagent.theory.tones import Tone, spell
@@ -74,6 +74,8 @@ def _computed(question: Question) -> Answer | None:
         for choice in question.choices
     )
     solution = solve(question.text, options, polar=_wants_verdict(question))
+    if solution is None or (options and solution.choice is None and solution.truth is None):
+        solution = guess(question.text, options)
     if solution is None or (
         not solution.strict and _is_surely_quoted(question) and not _has_operands(question, with_choices=True)
     ):
@@ -85,10 +87,9 @@ def _computed(question: Question) -> Answer | None:
         question.is_inverted and not question.says("or") and not options
     ):  # no claim was made, so leave none to be checked
         return Answer(fact.text, also=fact.values)
-    if options and solution.choice is None:
-        return None
+    first, *others = fact.values
     return Answer(
-        fact.text, _plain(fact.values[0]), also=fact.values[1:], choice=solution.choice, subject=fact.values[0]
+        fact.text, _plain(first), also=tuple(others), choice=solution.choice, guessed=solution.guessed, subject=first
     )
 
 
@@ -107,7 +108,7 @@ def _has_operands(question: Question, *, with_choices: bool = False) -> bool:
     kinds = [mention.kind for mention in reading.mentions]
     if question.says(r"(?-i:[A-G][#b]?(?:maj7|m7|7|dim|sus\d?|m?/[A-G][#b]?))") and not question.has("mean"):
         return not question.choices or with_choices  # a chord to be spelled
-    counted = {"meter", "number"} <= set(kinds) and question.says("how many")
+    counted = ({"meter", "number"} <= set(kinds) or kinds.count("value") == 2) and question.says("how many")
     if counted or {"meter", "value"} <= set(kinds) or {"position", "clef"} <= set(kinds) or kinds.count("value") > 2:
         return not question.choices or with_choices  # a sum to be done
     particular = [name for name in names if name not in ("f", "A") and "middle" not in name.lower()]
@@ -170,7 +171,9 @@ def _may_mean_the_score(question: Question) -> bool:
 
 
 def _can_compute(question: Question, has_music: bool) -> float:
-    if question.abc or (_ABOUT_THE_SCORE.search(question.text) and has_music) or _computed(question) is None:
+    if question.abc or (_ABOUT_THE_SCORE.search(question.text) and has_music):
+        return 0.0
+    if (answer := _computed(question)) is None or (answer.guessed and has_music):
         return 0.0
     return _SURE if not has_music else _POSSIBLE if _may_mean_the_score(question) else _WITH_MUSIC
 
@@ -185,6 +188,8 @@ def _can_quote(question: Question, has_music: bool) -> float:
     asks_meaning = bool(_ASKS_MEANING.search(question.text) and named_in(question.text))
     asks_meaning |= not has_music and bool(_QUOTES_A_MARK.search(question.text) and named_in(question.text))
     if (not asks_meaning and (has_music or _is_about_a_score(question))) or _quoted(question) is None:
+        return 0.0
+    if (computed := _computed(question)) and computed.guessed:
         return 0.0
     if _LACKS_ITS_SCORE.fullmatch(question.text):
         return _POSSIBLE

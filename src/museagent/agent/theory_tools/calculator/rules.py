@@ -193,7 +193,7 @@ def _numeral(found: Found, setting: Setting) -> _Made:
             found, r" ?-|,| chord| triad| in | to | (?-i:[IV]+|[iv]+)\b"
         )
         if not (beside or setting.terse) or setting.after(
-            found, r" (?:have|am|need|want|play|see|get|got|write|in \d|\w+(?:ed|ing|ten)\b)"
+            found, r"'| (?:have|am|need|want|play|see|get|got|write|in \d|\w+(?:ed|ing|ten)\b)"
         ):
             return None
     if found[0] in ("It", "N", "Fr", "Gr", "Cad", "Id", "id"):

@@ -31,7 +31,7 @@ from museagent.agent.theory_tools.calculator.agreement import agreement
 from museagent.agent.theory_tools.calculator.givens import Calculation, Fact, Givens, Unfit
 from museagent.agent.theory_tools.calculator.mentioned import Mention
 from museagent.agent.theory_tools.calculator.mentions import Reading, read
-from museagent.agent.theory_tools.calculator.usual import usual_questions
+from museagent.agent.theory_tools.calculator.usual import likeliest_questions, usual_questions
 
 MAX_MENTIONS = 40
 CALCULATIONS = tuple(
@@ -92,6 +92,7 @@ class Solution:
     truth: bool | None = None  # of a claim, in its positive form
     choice: int | None = None
     strict: bool = True  # whether everything that the question says was used
+    guessed: bool = False  # whether only the options show what is asked
 
 
 @lru_cache(maxsize=16)
@@ -113,6 +114,15 @@ def solve(text: str, options: tuple[str, ...] = (), *, polar: bool = False) -> S
             if found := next((each for each in usual if each and each.choice is not None), None):
                 return found
     return unchosen
+
+
+def guess(text: str, options: tuple[str, ...]) -> Solution | None:
+    """Where `solve` chooses nothing: the first usual question whose answer is among the options."""
+    if len(options) < 3 or _NEGATION.search(_AT_A_LOSS.sub("", text)):
+        return None
+    solutions = (_choose(question, options, 0) for question in likeliest_questions(text, options))
+    chosen = (each for each in solutions if each and each.choice is not None)
+    return next((replace(each, strict=False, guessed=True) for each in chosen), None)
 
 
 def _wordings(text: str) -> list[str]:

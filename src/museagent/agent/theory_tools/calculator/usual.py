@@ -6,6 +6,7 @@ of two things is which, both readings are given, the likelier first, and the opt
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from museagent.agent.theory_tools.calculator.mentioned import Mention
 from museagent.agent.theory_tools.calculator.mentions import Reading, read
@@ -30,6 +31,26 @@ _STACKED = r"stack\w*|plus|add\w*|on top|combin\w+|together|sum|pil\w+|followed 
 _JOINED = rf"{_STACKED}|tied?|ties|tying|join\w*|link\w*|connect\w*|merg\w+|fus\w+|curve\w*|amounts?|total"
 _KEY_BEFORE = r"(?:key|tonality|scale|[Ii]n|within|[Rr]elative to|context)(?: of| is|:)?(?: the)? $"
 _CHORD_AROUND = r"(?:chord|triad|harmony)(?: of| is|:)? \0|\0 (?:chord|triad|harmony)"
+_USUAL_WORDS = {
+    "note": "enharmonic",
+    "number": "semitones",
+    "interval": "inversion",
+    "value": "tied",
+    "named": "relative",
+}
+_MOST_OPERANDS = 7
+
+
+def likeliest_questions(text: str, options: Sequence[str]) -> Iterator[str]:
+    """For a guess: the usual questions about all or most of what a text names, with its other words set aside."""
+    reading = read(text)
+    names = [reading.text[mention.start : mention.end] for mention in _operands(reading)]
+    kinds = (_SAME_KIND.get(m.kind, m.kind) for m in read(options[0], terse=True, context=text).mentions)
+    words = f"{_USUAL_WORDS.get(' '.join(kinds), '')} {'below' * _says(reading, _DOWN)}"
+    if len(names) <= _MOST_OPERANDS:
+        for size in range(len(names), max(len(names) - 3, 0), -1):
+            for kept in combinations(names, size):
+                yield from usual_questions(f"{'; then '.join(kept)}; {words}?", options)
 
 
 def usual_questions(text: str, options: Sequence[str]) -> Iterator[str]:
