@@ -1,7 +1,8 @@
 """Loading the entries, and finding them by name.
 
 A line of an entries file is `names | meanings | note`, with semicolons between names and between meanings. It belongs
-to the `[topic]` above it.
+to the `[topic]` above it. A line of a file in `wordings/` is `name | other ways to describe it`: these are searched,
+and never shown. All of them are model-written.
 """
 
 import re
@@ -13,7 +14,6 @@ from pathlib import Path
 from museagent.agent.knowledge.words import plain_words
 from museagent.agent.language.spelling import stem
 
-ENTRIES = Path(__file__).with_name("entries")
 _MAX_NAME_WORDS = 5
 # Names that are also everyday words, or that any theory question may use. They never make an entry the subject.
 EVERYDAY = frozenset(
@@ -37,7 +37,7 @@ class Entry:
     meanings: tuple[str, ...]
     note: str
     topic: str
-    wordings: tuple[str, ...] = ()  # other ways to describe it, from `wordings.txt`
+    wordings: tuple[str, ...] = ()  # other ways to describe it
 
     @property
     def name(self) -> str:
@@ -49,21 +49,26 @@ class Entry:
         return f"{heading}: {'; '.join(self.meanings)}. {self.note}".strip()
 
 
+def lines_in(folder: str) -> list[str]:
+    """Of all the files in one of this package's folders."""
+    paths = sorted(Path(__file__).with_name(folder).glob("*.txt"))
+    return [line for path in paths for line in path.read_text(encoding="utf-8").splitlines() if line]
+
+
 @cache
 def all_entries() -> tuple[Entry, ...]:
     entries, topic = [], ""
     wordings: dict[str, tuple[str, ...]] = {}
-    for line in ENTRIES.with_name("wordings.txt").read_text(encoding="utf-8").splitlines()[1:]:
+    for line in lines_in("wordings"):
         name, _, ways = line.partition(" | ")
         wordings[name] = (*wordings.get(name, ()), *ways.split("; "))
-    for path in sorted(ENTRIES.glob("*.txt")):
-        for line in filter(None, path.read_text(encoding="utf-8").splitlines()):
-            if line.startswith("["):
-                topic = line.strip("[]")
-            else:
-                names, meanings, note = (field.strip() for field in line.split("|"))
-                own = tuple(names.split("; "))
-                entries.append(Entry(own, tuple(meanings.split("; ")), note, topic, wordings.get(own[0], ())))
+    for line in lines_in("entries"):
+        if line.startswith("["):
+            topic = line.strip("[]")
+        else:
+            names, meanings, note = (field.strip() for field in line.split("|"))
+            own = tuple(names.split("; "))
+            entries.append(Entry(own, tuple(meanings.split("; ")), note, topic, wordings.get(own[0], ())))
     return tuple(entries)
 
 
@@ -97,8 +102,7 @@ def name_words() -> list[str]:
 @cache
 def all_stems() -> frozenset[str]:
     """Of every word that the entries use."""
-    files = (*ENTRIES.glob("*.txt"), *ENTRIES.parent.glob("*.txt"))
-    text = " ".join(file.read_text(encoding="utf-8") for file in files)
+    text = " ".join(file.read_text(encoding="utf-8") for file in Path(__file__).parent.rglob("*.txt"))
     return frozenset(map(stem, set(re.findall(r"[a-z]{3,}", text.lower()))))
 
 

@@ -1,11 +1,15 @@
-"""Choosing among options with a fact that is stated in one sentence: "The darkest mode is [Locrian]"."""
+"""Choosing among options with a fact that is stated in one sentence: "The darkest mode is [Locrian]".
+
+The facts are the lines of the files in `stated/`. The part in brackets is what a question leaves out; after a bar are
+other ways to say it.
+"""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
+from museagent.agent.knowledge.base import lines_in
 from museagent.agent.knowledge.framing import is_negated
 from museagent.agent.knowledge.index import contradictions, covered, overlap
 from museagent.agent.knowledge.words import ideas, plain_words
@@ -66,7 +70,7 @@ def _says(option: str, answer: str, fact: _Fact) -> float:
 @cache
 def _facts() -> list[_Fact]:
     facts = []
-    for line in Path(__file__).with_name("facts.txt").read_text(encoding="utf-8").splitlines()[1:]:
+    for line in lines_in("stated"):
         before, answers, after = re.split(r"[\[\]]", line)
         ways = tuple(answers.split(" | "))
         facts.append(_Fact(f"{before}{ways[0]}{after}", frozenset(ideas(f"{before}. {after}")), ways))
