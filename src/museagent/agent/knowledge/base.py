@@ -1,8 +1,8 @@
 """Loading the entries, and finding them by name.
 
 A line of an entries file is `names | meanings | note`, with semicolons between names and between meanings. It belongs
-to the `[topic]` above it. A line of a file in `wordings/` is `name | other ways to describe it`: these are searched,
-and never shown. All of them are model-written.
+to the `[topic]` above it, and a `~` before it marks a specialist's term. A line of a file in `wordings/` is
+`name | other ways to describe it`: these are searched, and never shown. All of them are model-written.
 """
 
 import re
@@ -15,20 +15,6 @@ from museagent.agent.knowledge.words import plain_words
 from museagent.agent.language.spelling import stem
 
 _MAX_NAME_WORDS = 5
-# Names that are also everyday words, or that any theory question may use. They never make an entry the subject.
-EVERYDAY = frozenset(
-    plain_words(
-        "answer subject form structure come con non ma al mit und zu plus peu sec fine bis ben col poi tab hook round "
-        "turn mass study march pause sentence period system score movement melody tune piano treble bass alto tenor "
-        "soprano natural tone tie dot triplet semitone octave unison root inversion enharmonic chromatic diatonic "
-        "progression sequence phrase rhythm duration hook answer skip leap classical accidental key voicing solo "
-        "predominant resolution fundamental subdivision h f p sp rest tempo bridge range register repeat "
-        "lie sharp flat pitch beat bar measure chord scale interval texture theme verse chorus voicing spacing triad "
-        "sub reduction shuffle capo vamp lick extension tension ascending descending static run arch "
-        "presentation continuation variation quotation "
-        "harmony orchestra concert string brass woodwind leading transposition arrangement"
-    )
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +24,7 @@ class Entry:
     note: str
     topic: str
     wordings: tuple[str, ...] = ()  # other ways to describe it
+    rare: bool = False  # it gives way to a common term that fits nearly as well
 
     @property
     def name(self) -> str:
@@ -66,9 +53,10 @@ def all_entries() -> tuple[Entry, ...]:
         if line.startswith("["):
             topic = line.strip("[]")
         else:
-            names, meanings, note = (field.strip() for field in line.split("|"))
+            names, meanings, note = (field.strip() for field in line.removeprefix("~").split("|"))
             own = tuple(names.split("; "))
-            entries.append(Entry(own, tuple(meanings.split("; ")), note, topic, wordings.get(own[0], ())))
+            ways = wordings.get(own[0], ())
+            entries.append(Entry(own, tuple(meanings.split("; ")), note, topic, ways, rare=line[0] == "~"))
     return tuple(entries)
 
 
@@ -87,7 +75,13 @@ def named_in(text: str) -> list[tuple[Entry, tuple[str, ...]]]:
 def names_a_topic(words: Iterable[str]) -> bool:
     """Whether these words name an entry by more than an everyday word."""
     named = (name for entry, name in named_in(" ".join(words)) if not entry.topic.startswith(("French", "German")))
-    return any(len(name) > 1 or name[0] not in EVERYDAY for name in named)
+    return any(name not in everyday() for name in named)
+
+
+@cache
+def everyday() -> frozenset[tuple[str, ...]]:
+    _, names = Path(__file__).with_name("everyday.txt").read_text(encoding="utf-8").split("\n", 1)
+    return frozenset(tuple(plain_words(name)) for name in names.split(","))
 
 
 @cache

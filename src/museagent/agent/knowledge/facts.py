@@ -12,7 +12,7 @@ from functools import cache
 from museagent.agent.knowledge.base import lines_in
 from museagent.agent.knowledge.framing import is_negated
 from museagent.agent.knowledge.index import contradictions, covered, overlap
-from museagent.agent.knowledge.words import ideas, plain_words
+from museagent.agent.knowledge.words import ideas, plain_words, stored_ideas
 
 _SURE, _LEAST = 0.68, 0.42  # how well a fact must fit the question to settle it, and to be worth a guess
 _LAST_RESORT = 0.28  # and where there is no better guess
@@ -69,9 +69,9 @@ def _says(option: str, answer: str, fact: _Fact) -> float:
 
 @cache
 def _facts() -> list[_Fact]:
-    facts = []
-    for line in lines_in("stated"):
-        before, answers, after = re.split(r"[\[\]]", line)
-        ways = tuple(answers.split(" | "))
-        facts.append(_Fact(f"{before}{ways[0]}{after}", frozenset(ideas(f"{before}. {after}")), ways))
-    return facts
+    lines = [re.split(r"[\[\]]", line) for line in lines_in("stated")]
+    givens = stored_ideas("facts", (f"{before}. {after}" for before, _, after in lines))
+    return [
+        _Fact(f"{before}{answers.split(' | ')[0]}{after}", frozenset(given), tuple(answers.split(" | ")))
+        for (before, answers, after), given in zip(lines, givens, strict=True)
+    ]

@@ -28,6 +28,11 @@ _FRAME = frozenset(
         "recall can t don not"
     )
 )
+_TURNS_IT = re.compile(
+    r"\b(?:opposite|reverse of|antonym|cancel\w*|undo\w*|differ\w*|instead of|who (?!has|is|was)\w+)\b", re.I
+)
+_PLACED = re.compile(r"\b(?:after|before|follow(?:s|ed by)|precede\w*|why|how many|abbreviat\w+)\b", re.I)
+_MAX_TERM_WORDS = 5
 _LITTLE = 3.0  # the weight of the words that a frame may have beside those
 
 
@@ -41,10 +46,22 @@ def asks_for_definition(question: str) -> bool:
     return bool(_QUOTED.search(question) or _OF_WORDS.search(question))
 
 
-def unframed(question: str, *, of_terms: bool) -> str:
-    """`of_terms` tells whether the options are terms, and not descriptions."""
+def is_definition(question: str) -> bool:
+    """Whether it asks for nothing but the meaning of a term, or the term for a meaning in quotation marks."""
+    quotes = len(_QUOTED.findall(question)) == 1 and bool(_OF_WORDS.search(_QUOTED.sub(" ", question)))
+    return quotes or bool(re.match(r"(?i)define\b|what defines\b", question))
+
+
+def unframed(question: str, *, of_terms: bool, of_meanings: bool) -> str:
+    """The flags tell whether the options are terms, or else phrases that could be the meanings of terms."""
     quoted = [found[1] or found[2] for found in _QUOTED.finditer(question)]
-    if len(quoted) == 1 and not _names_more(rest := _QUOTED.sub(" ", question)):
+    rest = _QUOTED.sub(" ", question)
+    if len(quoted) == 1 and not _TURNS_IT.search(rest):
+        if of_terms and quoted[0][0].islower() and not _is_a_name(quoted[0]):
+            return quoted[0]
+        if of_meanings and len(quoted[0].split()) <= _MAX_TERM_WORDS and not _PLACED.search(rest):
+            return f'What does "{quoted[0]}" mean?'
+    if len(quoted) == 1 and not _names_more(rest):
         if _is_a_name(quoted[0]):
             return f'What does "{quoted[0]}" mean?' if not of_terms and _is_frame(rest, times=3) else question
         return quoted[0] if of_terms and len(quoted[0].split()) + 6 * _is_frame(rest, times=3) > 5 else question

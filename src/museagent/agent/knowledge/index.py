@@ -10,12 +10,12 @@ from itertools import pairwise
 from math import log
 from threading import Lock
 
-from museagent.agent.knowledge.base import EVERYDAY, Entry, all_entries
-from museagent.agent.knowledge.words import ideas
+from museagent.agent.knowledge.base import Entry, all_entries, everyday
+from museagent.agent.knowledge.words import ideas, stored_ideas
 
 _UNKNOWN_WEIGHT = 2.5  # of a word that no entry has
 _MOST_WEIGHT = 5.0
-_COMMON = 30  # entries that have a word, from which it no longer picks one out
+_COMMON = 60  # entries that have a word, from which it no longer picks one out
 _OPPOSITES = (
     *("fast slow", "faster slower", "loud soft", "louder softer", "gradually suddenly", "smooth detached"),
     *("above below", "raise lower", "start end", "highest lowest", "major minor", "very moderately", "same opposite"),
@@ -48,7 +48,8 @@ def search(wanted: Iterable[str], *, limit: int = 25) -> list[Entry]:
 def _database() -> sqlite3.Connection:
     database = sqlite3.connect(":memory:", check_same_thread=False)
     database.execute("CREATE VIRTUAL TABLE entries USING fts5(meanings, rest, tokenize=\"unicode61 tokenchars '/:'\")")
-    rows = ((n, " ".join(core(e)), " ".join(all_ideas(e) - core(e))) for n, e in enumerate(all_entries()))
+    cores = stored_ideas("meanings", ("; ".join(entry.meanings) for entry in all_entries()))
+    rows = ((n, " ".join(cores[n]), " ".join(all_ideas(e) - cores[n])) for n, e in enumerate(all_entries()))
     database.executemany("INSERT INTO entries (rowid, meanings, rest) VALUES (?, ?, ?)", rows)
     return database
 
@@ -58,9 +59,17 @@ def core(entry: Entry) -> set[str]:
     return set(ideas("; ".join(entry.meanings)))
 
 
-@cache
 def all_ideas(entry: Entry) -> set[str]:
-    return core(entry) | set(ideas(f"{'; '.join((*entry.names, *entry.wordings))}. {entry.note} {entry.topic}"))
+    return _all_ideas().get(entry) or set(ideas(_whole_text(entry)))
+
+
+@cache
+def _all_ideas() -> dict[Entry, set[str]]:
+    return dict(zip(all_entries(), stored_ideas("glossary", map(_whole_text, all_entries())), strict=True))
+
+
+def _whole_text(entry: Entry) -> str:
+    return f"{'; '.join((*entry.meanings, *entry.names, *entry.wordings))}. {entry.note} {entry.topic}"
 
 
 @cache
@@ -119,7 +128,7 @@ def is_known(idea: str) -> bool:
 
 
 def is_telling(name: tuple[str, ...]) -> bool:
-    return len(name) > 1 or (name[0] not in EVERYDAY and _spread()[next(iter(ideas(name[0])), "")] < _COMMON)
+    return name not in everyday() and (len(name) > 1 or _spread()[next(iter(ideas(name[0])), "")] < _COMMON)
 
 
 @cache

@@ -12,6 +12,7 @@ from museagent.agent.knowledge.index import (
     covered,
     fit,
     is_telling,
+    overlap,
     search,
     sentences,
     weight,
@@ -21,12 +22,14 @@ from museagent.agent.knowledge.words import ideas
 _ENOUGH = 0.48  # the fit from which an entry answers a question
 _ENOUGH_UNASKED = 0.58  # and if it neither names the entry nor asks for a term
 _RIVAL = 0.93  # an entry that fits nearly as well is quoted too
+_RARE = 0.8
+_OWN_MEANING = 0.3  # an entry's own meaning tells more than its other wordings
 _VERBATIM = 0.01  # tells "very soft" from "extremely soft", which are one idea
 _BARE = 2.6  # the weight of the words that a question may have beside its terms, and still just ask what they mean
 _QUOTED = r"(?<!\w)[\"'“‘]([^\"”]{1,40})[\"'”’](?!\w)"
 _ORIGIN = re.compile(r"(?i)\b(?:country|originate|where\b.*\bfrom)\b")
-_ASKS_OPINION = re.compile(
-    r"\b(?:hardest|easiest|greatest|the best|favou?rite|more evenly|improve|practi[sc]e)\b", re.I
+_NO_DEFINITION = re.compile(
+    r"\b(?:hardest|easiest|greatest|the best|favou?rite|more evenly|improve|practi[sc]e|who (?:wrote|composed))\b", re.I
 )
 _ASKS_FOR_TERM = re.compile(
     r"\b(?:called|known as|termed|(?:term|word|name|marking|direction|abbreviation|sign|symbol)s? (?:\w+ )?"
@@ -41,7 +44,7 @@ def look_up(question: str) -> Finding | None:
     subjects = _subjects(question)
     rest = _rest(question, subjects) - _topical(subjects)
     counts, asks_term = bool(re.search(r"(?i)how many", question)), bool(_ASKS_FOR_TERM.search(question))
-    if _ASKS_OPINION.search(question):
+    if _NO_DEFINITION.search(question):
         return None
     if rest == {"opposite"}:
         opposed = [e for e in all_entries() if e.topic == subjects[0].topic] if subjects else []
@@ -80,6 +83,7 @@ def look_up(question: str) -> Finding | None:
         scored = {e: score for e, score in scored.items() if e in telling or covered(names, all_ideas(e)) > 0.6}
     if counts:
         scored = {e: s for e, s in scored.items() if any(i[0].isdigit() for i in all_ideas(e) - wanted)}
+        scored = {e: s for e, s in scored.items() if e in subjects and s >= _ENOUGH} or scored
     ranked = sorted(scored, key=scored.__getitem__, reverse=True)
     if ranked and scored[ranked[0]] >= (_ENOUGH if asks_term or ranked[0] in subjects or telling else _ENOUGH_UNASKED):
         best = tuple(entry for entry in ranked[:2] if scored[entry] >= _RIVAL * scored[ranked[0]])
@@ -101,7 +105,9 @@ def look_up(question: str) -> Finding | None:
 def _answers(question: str, wanted: set[str], entry: Entry, subjects: Sequence[Entry]) -> float:
     """An entry that is named must also speak of the rest, or it would only define a word of the question."""
     score = fit(question, wanted, entry) + _VERBATIM * any(meaning in question for meaning in entry.meanings)
+    score += _OWN_MEANING * (overlap(wanted, core(entry)) - 0.3)
     numbers = {idea for idea in wanted if idea[0].isdigit()}
+    score *= _RARE if entry.rare and entry not in subjects else 1
     score *= 1 if numbers <= all_ideas(entry) else 0.7
     if entry in subjects and not (_ASKS_FOR_TERM.search(question) and len(subjects) > 1):
         rest = _rest(question, [entry])

@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
 from museagent.agent.language.spelling import digits, stem
+from museagent.api.loading import source_version
+from museagent.store.cache import remembered
 
 _SPELLINGS = {"metre": "meter", "stave": "staff", "staves": "staff", "colour": "color", "centre": "center"}
 _SYMBOLS = str.maketrans(
@@ -35,6 +38,15 @@ def ideas(text: str) -> tuple[str, ...]:
         found += table.get(tuple(words[start : start + size]), [words[start]])
         start += size
     return tuple(found)
+
+
+def stored_ideas(name: str, texts: Iterable[str]) -> list[set[str]]:
+    """The ideas of each text. Those of the whole glossary take a second to work out, so they are kept under a name."""
+
+    def work_out() -> tuple[str, ...]:
+        return tuple(" ".join(set(ideas(text))) for text in texts)
+
+    return [set(line.split()) for line in remembered(name, source_version("agent"), tuple[str, ...], work_out)]
 
 
 def _chord_order(text: str) -> str:

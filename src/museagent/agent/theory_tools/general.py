@@ -7,7 +7,7 @@ from functools import lru_cache
 from museagent.agent.answer import Answer, WrongTool
 from museagent.agent.knowledge import choosing, named_in, ranking, search
 from museagent.agent.knowledge.facts import choose_by_fact
-from museagent.agent.knowledge.framing import asks_for_definition, is_negated
+from museagent.agent.knowledge.framing import asks_for_definition, is_definition, is_negated
 from museagent.agent.question import Question
 from museagent.agent.theory_tools.calculator.mentions import read
 from museagent.agent.theory_tools.calculator.solving import CALCULATIONS, guess, solve
@@ -145,7 +145,11 @@ def _quoted(question: Question) -> Answer | None:
         finding = choosing.choose(_NEGATION.sub("", text) if negated else text, question.choices, negated=negated)
         ranked = ranking.compare(text, question.choices)
         unsure = finding is None or (finding.guessed and not asks_for_definition(text))
-        stated = None if ranked else choose_by_fact(text, question.choices, last_resort=unsure)
+        stated = (
+            None
+            if ranked or (is_definition(text) and finding and not finding.guessed)
+            else choose_by_fact(text, question.choices, last_resort=unsure)
+        )
         if stated and not (stated.guessed and finding and not finding.guessed):
             return Answer(stated.text, choice=stated.choice, guessed=stated.guessed)
         finding = ranked or finding
