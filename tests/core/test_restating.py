@@ -59,6 +59,10 @@ CLAIMS = {
     "Measure: 10. Omitted notes: none.": False,
     "I played bar 2 about as fast as I was supposed to.": False,
     "The tempo of bar 4 differs little from the marked one.": True,
+    "I listened for clunkers in bar 11 and didn't hear one.": True,
+    "I was waiting for one of the notes in bar 10 and it just didn't come.": True,
+    "A mark is lost in bar 9 for a misread pitch.": True,
+    "Bar 2 moves along at more or less the clip the page asks for.": False,
 }
 
 
@@ -90,6 +94,8 @@ def test_mixed_options_are_of_no_kind():
         ("Give the numbers of the first and last bars of the section to be repeated.", "repeated: bars 1–7"),
         ("Which accidentals stand beside the clef?", "1 sharp"),
         ("What fraction expresses the meter?", "3/4"),
+        ("I want to warm up with the scale that matches this piece. Which major or minor one is it?", "G major"),
+        ("Which piano keys, octave and all, go down in turn in bar 4 of the left hand?", "D3, F♯3, A3"),
     ],
 )
 def test_the_subject_tells_what_is_asked(study, question, stated):

@@ -22,7 +22,7 @@ from museagent.agent.profiles import Profile
 from museagent.agent.question import Question
 from museagent.agent.reply import Focus, Reply, joined_replies, with_caveat
 from museagent.agent.restating.by_options import restated_by_options
-from museagent.agent.restating.by_subject import restated_by_subject
+from museagent.agent.restating.by_subject import likely_subject, restated_by_subject
 from museagent.agent.restating.claims import claim_restated
 from museagent.agent.restating.last_resort import last_resorts
 from museagent.agent.restating.plain import Plain
@@ -39,6 +39,8 @@ _OPTION_ALLOWANCE = 0.1  # an answer that turns out to be one of the options nee
 _LATER_READING = 0.07  # by how much a less likely reading must fit better
 _SURE_OF_A_PART = 0.85  # the least score of each half of a question in two parts
 _WORTH_SUGGESTING = 0.35
+_ACCOUNTED_FOR = 0.9  # a tool with this score is not passed over for a likely subject
+_LIKELY_SUBJECT, _POSSIBLE_SUBJECT = 0.7, 0.5  # the chance at which it goes before the other tools, and after them
 _MAX_FOCUS_BARS = 8
 _MAX_EACH, _MAX_BAR = 16, 10_000  # bars that are answered one by one, and the highest number among them
 
@@ -98,7 +100,13 @@ class BuiltinController:
             return by_form, question
         if reason := reason_to_decline(attempts[0], context):
             raise CannotAnswer(reason)
+        likely, chance = (scope and not context.recordings and likely_subject(question, scope)) or (None, 0.0)
+        unaccounted = likely and chance >= _LIKELY_SUBJECT and self.rank(attempts[0], context)[0].score < _ACCOUNTED_FOR
+        if likely and unaccounted and (by_subject := self._plain_reply(likely, question, context)):
+            return by_subject, question
         reply, attempt, refusal = self._first_reply(attempts, context, focus)
+        if likely and chance >= _POSSIBLE_SUBJECT and not (reply or refusal):
+            reply = self._plain_reply(likely, question, context)
         if scope and question.choices and not (by_form or context.recordings or (reply and _settles(reply, question))):
             others = (self._plain_reply(plain, question, context) for plain in last_resorts(question, scope))
             if guess := next((other for other in others if other and _settles(other, question)), None):

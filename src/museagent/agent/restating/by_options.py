@@ -37,7 +37,7 @@ _NEW_KEY = (
 _AT_ONCE = (
     r"chord\w*|dyads?|double[- ](?:notes?|stops?)|simultane\w+|together|at (?:once|a time|the same \w+)|stack\w*|"
     r"multi\w+|(?:same|one|single|a) stem|vertical\w*|harmonic intervals?|more than (?:one|a single)|"
-    r"several|concurrent\w*"
+    r"several|concurrent\w*|in (?:twos|pairs)|(?:two|2) or more"
 )
 
 

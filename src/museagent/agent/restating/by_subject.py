@@ -13,6 +13,7 @@ from museagent.agent.language.spelling import tidy
 from museagent.agent.language.terms import SCOPE_KINDS, Term
 from museagent.agent.question import Question
 from museagent.agent.restating.plain import Plain
+from museagent.agent.restating.sense import sense_of
 from museagent.agent.restating.subjects import SUBJECTS, Subject
 from museagent.agent.scope import Scope
 
@@ -21,9 +22,7 @@ _ANYWHERE = "what exist play describe performer marking number bar staff page li
 
 def restated_by_subject(question: Question, scope: Scope) -> Plain | None:
     text = tidy(question.text)
-    if question.choices or question.abc or question.as_said.says("json|kern|abc"):
-        return None
-    if question.is_polar and not re.search(r"\bor (?:in )?(?:two|both)\b", text):
+    if not _is_open(question):
         return None
     one_bar = scope.is_one_bar and scope.beat is None
     for subject in SUBJECTS:
@@ -31,9 +30,32 @@ def restated_by_subject(question: Question, scope: Scope) -> Plain | None:
             rest = re.sub(rf"\b(?:{subject.idle})", " ", text, flags=re.I)
             other = re.search(rf"\b(?:{subject.unless})\b", rest, re.I)
             if not other and all(_is_brought(term, subject) for term in read_terms(rest)):
-                whole = scope.on_all_staves() if subject.tool == "markings" else scope
-                return Plain(subject.tool, subject.text, whole if subject.of_a_bar else Scope(scope.file))
+                return _plain(subject, scope)
     return None
+
+
+def likely_subject(question: Question, scope: Scope) -> tuple[Plain, float] | None:
+    """By the network, with its chance: for words that neither the rules above nor a tool's examples account for."""
+    if not _is_open(question, or_request=True) or scope.beat is not None or scope.page or scope.line not in (None, 1):
+        return None
+    sense = sense_of(question.as_said.text, "subjects")
+    subject = next((each for each in SUBJECTS if each.label == sense.label), None)
+    of_the_whole = all(bars.counted or bars.first == 1 for bars in scope.bars)
+    if subject is None or not (scope.is_one_bar if subject.of_a_bar else of_the_whole):
+        return None
+    return _plain(subject, scope), sense.chance
+
+
+def _is_open(question: Question, *, or_request: bool = False) -> bool:
+    if question.choices or question.abc or question.as_said.says("json|kern|abc"):
+        return False
+    requests = or_request and question.says(r"(?:can|could|would|will) you|tell me|which|what")
+    return not question.is_polar or requests or question.says(r"or (?:in )?(?:two|both)")
+
+
+def _plain(subject: Subject, scope: Scope) -> Plain:
+    whole = scope.on_all_staves() if subject.tool == "markings" else scope
+    return Plain(subject.tool, subject.text, whole if subject.of_a_bar else Scope(scope.file))
 
 
 def _is_brought(term: Term, subject: Subject) -> bool:

@@ -8,6 +8,7 @@ from museagent.agent.question import Question
 from museagent.agent.restating.note_claims import note_claim
 from museagent.agent.restating.plain import Plain
 from museagent.agent.restating.playing_words import has_word
+from museagent.agent.restating.sense import OTHER, sense_of
 from museagent.agent.restating.time_claims import time_claim
 from museagent.agent.scoping import scope_of
 
@@ -35,23 +36,52 @@ _PAGE_ONLY = (
     r"(?<=\d )marked|cadence|(?:has|have|there|is) (?:an?|no) (?:new )?(?:tempo|metronome) (?:mark\w*|"
     r"indication|direction)"
 )
+_CLAIMS = {  # a fault: the tool that can test it, and the plain words that assert and deny it
+    "missing": ("mistakes", "There is a missing note", "There is no missing note"),
+    "wrong": ("mistakes", "There is a wrong note", "There is no wrong note"),
+    "any": ("mistakes", "There is a note mistake", "There is no note mistake"),
+    "unsteady": ("steadiness", "The beat is unsteady", "The beat is steady"),
+    "slow": ("played_tempo", "The playing is too slow", "The playing is not too slow"),
+    "fast": ("played_tempo", "The playing is too fast", "The playing is not too fast"),
+    "speed": ("played_tempo", "The tempo is wrong", "The tempo is correct"),
+}
+TOOLS = frozenset(tool for tool, *_ in _CLAIMS.values())
+_NAMES_ONE = frozenset({"pitch", "tonality", "meter", "take", "beat"})
+_OVERRULES, _STANDS_ALONE = 0.55, 0.8  # the chance at which the network outweighs the rules, and their silence
 
 
 def claim_restated(question: Question) -> Plain | None:
-    """None for whatever names a particular note, sign or figure, or compares two stretches."""
-    text = tidy(question.text).lower().replace("n't", " not")
-    text = re.sub(r" ?([<>≈≠]|!=) ?", lambda sign: f" {_SIGNS[sign[1]]} ", _ASIDE.sub("", text))
-    terms = Question(_ASIDE.sub("", tidy(question.text))).terms
+    """None for whatever names a particular note or beat, or compares two stretches."""
+    text, terms = _read(question.text)
     scope = scope_of([term for term in terms if term.kind != "relative"])
     if not question.is_polar or question.offers_alternatives or len(scope.bars) != 1 or _COMPARES.search(text):
         return None
-    if has_word(f"{_OTHER_MATTERS}|{_PAGE_ONLY}", text) or any(map(_is_particular, terms)):
+    if any(term.kind in _NAMES_ONE and _is_particular(term) for term in terms):
         return None
-    if not (found := time_claim(text) or note_claim(text)):
+    ruled = label_by_rules(question.text)
+    sense = sense_of(question.text, "claims", ruled)
+    least = _STANDS_ALONE if ruled == OTHER and not (question.truths and _is_general(text, terms)) else _OVERRULES
+    if (label := sense.label if sense.chance >= least else ruled) == OTHER:
         return None
-    tool, statement = found
-    statement += " against the reference" * has_word("reference", text)
+    tool, asserted, denied = _CLAIMS[label[:-1]]
+    statement = (asserted if label.endswith("+") else denied) + " against the reference" * has_word("reference", text)
     return Plain(tool, statement + ("?" if question.is_inverted or text.endswith("?") else "."), scope)
+
+
+def label_by_rules(said: str) -> str:
+    """A fault, with + if it is asserted and - if denied. The network takes it as a hint."""
+    text, terms = _read(said)
+    return (_is_general(text, terms) and (time_claim(text) or note_claim(text))) or OTHER
+
+
+def _read(said: str) -> tuple[str, tuple[Term, ...]]:
+    text = _ASIDE.sub("", tidy(said))
+    lowered = text.lower().replace("n't", " not")
+    return re.sub(r" ?([<>≈≠]|!=) ?", lambda sign: f" {_SIGNS[sign[1]]} ", lowered), Question(text).terms
+
+
+def _is_general(text: str, terms: tuple[Term, ...]) -> bool:
+    return not (has_word(f"{_OTHER_MATTERS}|{_PAGE_ONLY}", text) or any(map(_is_particular, terms)))
 
 
 def _is_particular(term: Term) -> bool:

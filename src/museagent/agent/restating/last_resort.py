@@ -8,6 +8,9 @@ from museagent.agent.scope import Scope
 
 _USUAL_WORDS = {"side": "at once", "bar": "first new key", "pitch": "most", "value": "most", "ornament": "most"}
 _OF_THE_WHOLE = {
+    "signature": (("key_signature", "What is the opening key signature?"),),
+    "tonalities": (("key_signature", "What is the opening key signature?"),),
+    "meter": (("meter", "What is the opening time signature?"),),
     "tonality": (("key", "What key is it in?"), ("mode", "Which mode is it in?")),
     None: (("title", "What is the title?"), ("composer", "Who is the composer?")),
 }
@@ -19,6 +22,7 @@ def last_resorts(question: Question, scope: Scope) -> list[Plain]:
         return []
     kind = kind_offered(question.choices)
     named = [term.text for term in question.terms if term.kind in ("pitch", "value", "tonality", "clef")]
+    named += [f"{name} clef" for name in ("treble", "bass") if question.says(name) and question.says("clefs?")]
     words = "new key" if kind == "tonality" and scope.beat is None else _USUAL_WORDS.get(kind or "", "")
     bare = Question(f"{words}: {', '.join(named)}", question.choices)
     usual = None if kind == "tonality" and not scope.bars else restated_by_options(bare, scope)

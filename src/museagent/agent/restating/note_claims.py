@@ -1,7 +1,7 @@
 """What a statement says of wrong or missing notes."""
 
 from museagent.agent.restating.playing_words import FAULT, MISPITCHED, NOTES, OMITTED, STANDARD, has_word
-from museagent.agent.restating.polarity import asserts_fault, is_evaluative
+from museagent.agent.restating.polarity import asserts_fault, is_evaluative, signed
 
 _OMISSION = rf"{OMITTED}|un(?:played|heard|sounded|struck)|absent|inaudible|los(?:es|t)|gaps?|present|accounted for"
 _WHOLENESS = r"(?:in)?complete(?:ness)?|(?:in)?completely(?! \w+(?:ate|ct|ght|ng)\b)|in full|entirety|omissions?|intact"
@@ -18,13 +18,12 @@ _FAITHFUL = (
 )
 
 
-def note_claim(text: str) -> tuple[str, str] | None:
-    """The tool that can test it, and the claim in plain words."""
+def note_claim(text: str) -> str | None:
+    """Its label, as in `claims`."""
     if not (has_word(f"{NOTES}|{_WHOLENESS}", text) and not has_word(r"rhythm\w*", text)):
         return None
     omitted, mispitched = has_word(f"{_OMISSION}|{_WHOLENESS}", text), has_word(_MISPITCH, text)
     as_written = has_word(_SOUNDED, text) and (has_word(f"{STANDARD}|notation|notated", text) or is_evaluative(text))
     if not (omitted or mispitched or as_written or has_word(f"{FAULT}|{_FAITHFUL}", text)):
         return None
-    noun = "note mistake" if omitted == mispitched else "missing note" if omitted else "wrong note"
-    return "mistakes", f"There is {'a' if asserts_fault(text) else 'no'} {noun}"
+    return signed("any" if omitted == mispitched else "missing" if omitted else "wrong", asserts_fault(text))

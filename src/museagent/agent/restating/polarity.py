@@ -34,6 +34,10 @@ _ENTERED_AS_NONE = (
 _OCCURS = r"occur|appear|happen|heard|audible|present|found|detect|notic|evident|made|played|struck|cre+p|aris|there"
 
 
+def signed(fault: str, asserted: bool) -> str:
+    return fault + ("+" if asserted else "-")
+
+
 def is_evaluative(text: str) -> bool:
     return has_word(f"{FAULT}|{_WELL}|{_NEGATION}", _IDLE.sub("", text))
 

@@ -34,6 +34,7 @@ _ON_THE_PAGE = (
 
 @dataclass(frozen=True, slots=True)
 class Subject:
+    label: str  # as the network of `sense` calls it
     tool: str
     text: str
     cue: str
@@ -46,6 +47,7 @@ class Subject:
 SUBJECTS = (
     Subject(
         "title",
+        "title",
         "What is the title?",
         r"(?<!under the )(?<!below the )(?<!beneath the )\b(?:title|headline|heading|header|entitled|titled|(?:large|"
         r"big|bold)\w* (?:type|print|letters|text|font)|"
@@ -54,6 +56,7 @@ SUBJECTS = (
         _ON_THE_PAGE,
     ),
     Subject(
+        "composer",
         "composer",
         "Who is the composer?",
         r"\b(?:who|whose|whom|name|person)\b.*\b(?:wr[io]t\w+|compose[dr]|credit\w*|author\w*|creat\w+|penn\w+|made|byline|"
@@ -65,6 +68,7 @@ SUBJECTS = (
     ),
     Subject(
         "tempo",
+        "tempo",
         "What is the metronome mark?",
         rf"\b(?:bpm|metronome|(?:a|per|each|every|one) minute|equals? sign)\b|\bnumber\b.*\b{_BY_THE_NOTE}",
         "tempo metronome beat seconds count fast after same rhythm",
@@ -72,6 +76,7 @@ SUBJECTS = (
         unless=r"durations?|length",
     ),
     Subject(
+        "repeat",
         "repeats",
         "Which bars are repeated?",
         rf"^(?!.*\b(?:how many|how long|(?<!two )times|order|after|back to)\b)(?=.*\b(?:{_BARS}|where|"
@@ -92,6 +97,7 @@ SUBJECTS = (
     ),
     Subject(
         "bar_count",
+        "bar_count",
         "How many bars are there?",
         rf"(?:how many|number of|count\w*|total|tally|add up|sum)(?: \w+){{0,3}} {_BARS}\b(?! ?lines?| \d)|"
         rf"\b{_BARS}[- ](?:count|total)|"
@@ -105,6 +111,7 @@ SUBJECTS = (
         unless=rf"(?:in a|each|per) {_BARS}(?!.*how many)|phrases?|counts",
     ),
     Subject(
+        "clef_count",
         "clefs",
         "How many different clefs are there?",
         r"(?:how many|number of|count\w*|total|tally)(?: \w+){0,4} clefs?\b(?! chang)|\bclefs?\b.*\bhow many|"
@@ -114,12 +121,14 @@ SUBJECTS = (
     ),
     Subject(
         "clefs",
+        "clefs",
         "Which clefs are used?",
         r"\btreble(?: clef)?,? (?:or )?(?:in )?(?:the )?bass(?: clef)?,? or (?:in )?both\b",
         "clef part",
         r"treble|bass|both",
     ),
     Subject(
+        "meter",
         "meter",
         "What is the time signature?",
         r"\b(?:time[- ]signature|met(?:er|re)|stacked (?:numbers|numerals|figures|digits))\b|"
@@ -130,6 +139,7 @@ SUBJECTS = (
         unless=r"would|should|could|fits?|work out|infer|guess",
     ),
     Subject(
+        "signature",
         "key_signature",
         "What is the key signature?",
         rf"\b(?:accidentals|sharps|flats)\b.*\b{_BY_THE_CLEF}|\b{_BY_THE_CLEF}.*\b(?:accidentals|sharps|flats)\b",
@@ -137,6 +147,7 @@ SUBJECTS = (
         rf"{_BY_THE_CLEF}|accidentals|sharps|flats",
     ),
     Subject(
+        "key",
         "key",
         "What key is the piece in?",
         r"^(?=.*\b(?:tonic|home|chord I)\b.*\b(?:first|open\w*|begin\w*|start\w*|bar 1)\b|.*\b(?:first|open\w*|"
@@ -146,6 +157,7 @@ SUBJECTS = (
         rf"chord I\b|{_BARS} (?:1|one)\b|(?:first|opening) {_BARS}|tonic|scale",
     ),
     Subject(
+        "symbol",
         "markings",
         "What chord symbol is printed?",
         r"^(?!.*\b(?:would|could|should|suggest|propose|supply|deduce|fits?|suits?|best|infer\w*|impl\w+|no|not|"
@@ -157,6 +169,7 @@ SUBJECTS = (
         of_a_bar=True,
     ),
     Subject(
+        "chord",
         "chords",
         "What is the chord?",
         r"\b(?:chord|triad|harmony|harmoni[sz]es?|sonority|strum\w*)\b(?! tones?| notes?)",
@@ -175,6 +188,7 @@ SUBJECTS = (
         ),
     ),
     Subject(
+        "durations",
         "rhythm",
         "What is the rhythm?",
         rf"\b(?:{_LENGTH})\b(?<!how long)(?<! last)(?!.*\b(?:of|is) (?:the )?{_BARS} \d+\W*$)|"
@@ -185,6 +199,7 @@ SUBJECTS = (
         unless=rf"{_PITCH}|{_LEFT_ASIDE.format(_LENGTH)}|notes? and|names?|anacrusis|pick-?up|up-?beat",
     ),
     Subject(
+        "pitches",
         "notes",
         "What are the notes?",
         r"\b(?:pitches|(?:note|letter)[- ]names|(?:pitch|name|letter)\b.*\b(?:each|every|all)|(?:each|"

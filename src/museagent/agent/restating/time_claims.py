@@ -3,7 +3,7 @@
 import re
 
 from museagent.agent.restating.playing_words import FAULT, NOTES, STANDARD, UNSTEADY, has_word
-from museagent.agent.restating.polarity import asserts_fault
+from museagent.agent.restating.polarity import asserts_fault, signed
 
 _TIME = (
     r"tempos?|tempi|speeds?|pac(?:e|ed|ing)|beats?|pulse|timing|metronom\w+|bpm|rate|velocity|(?:in|keeps?|out of) time"
@@ -42,8 +42,8 @@ _TOO_LITTLE = r"(?:fast|quick\w*) enough|up to (?:the )?(?:\w+ )?(?:tempo|speed)
 _FITTING = r"(?:in|at|on|up to|off) (?:tempo|speed|pace)|appropriate|suitable|wrong|enough|fine|ok(?:ay)?|spot on"
 
 
-def time_claim(text: str) -> tuple[str, str] | None:
-    """The tool that can test it, and the claim in plain words."""
+def time_claim(text: str) -> str | None:
+    """Its label, as in `claims`."""
     text = re.sub(r",? (?:and|but|though) (?:no|not|never) (?:\w+ )?(?:\w+er|rush\w*|drag\w*|hurr\w+)\W*$", "", text)
     text = re.sub(r"\bleav\w+ (?:\w+ ){1,3}behind", "outruns the marked tempo", text)
     text = re.sub(r"\bas (?:fast|quick\w*|slow\w*) as\b", "at the same speed as", text)
@@ -57,7 +57,7 @@ def time_claim(text: str) -> tuple[str, str] | None:
     swerves = (slow and fast) or len(re.findall(rf"\b(?:{_TREND})\b", text)) > 1
     if (has_word(_STEADINESS, text) and not (measured and slow != fast)) or (swerves and not measured):
         unsteady = asserts_fault(text, faults=f"{FAULT}|{_TREND}|{_SLOW}|{_FAST}" if swerves else FAULT)
-        return "steadiness", f"The beat is {'unsteady' if unsteady else 'steady'}"
+        return signed("unsteady", unsteady)
     if has_word(_TREND, text) and not measured:
         return None  # against the bars before it
     if slow != fast and not has_word(_TOO_LITTLE, text):
@@ -65,15 +65,15 @@ def time_claim(text: str) -> tuple[str, str] | None:
         swapped = has_word(STANDARD, subject) and has_word(_PLAYING, standard) and not has_word(STANDARD, standard)
         return _off_speed(text, slow=slow ^ swapped ^ has_word(r"less (?!time|than)\w+", text))
     if has_word(_TOO_LITTLE, text) and asserts_fault(text):
-        return "played_tempo", "The playing is too slow"
+        return "slow+"
     if not (measured or has_word(_FITTING, text)):
         if has_word(f"{NOTES}|half|end(?! of)|start(?! of)", text) or text.endswith("?"):
             return None
-        return "steadiness", f"The beat is {'unsteady' if asserts_fault(text) else 'steady'}"
+        return signed("unsteady", asserts_fault(text))
     off = asserts_fault(text, faults=f"{FAULT}|{_SLOW}|{_FAST}" if swerves else FAULT)
-    return "played_tempo", f"The tempo is {'wrong' if off else 'correct'}"
+    return signed("speed", off)
 
 
-def _off_speed(text: str, *, slow: bool) -> tuple[str, str]:
+def _off_speed(text: str, *, slow: bool) -> str:
     so = asserts_fault(text, faults=f"{_SLOW}|{_FAST}|speed(?:ed|ing)?(?= up| \\w+ \\d)|sped")
-    return "played_tempo", f"The playing is {'' if so else 'not '}too {'slow' if slow else 'fast'}"
+    return signed("slow" if slow else "fast", so)
