@@ -29,7 +29,7 @@ from museagent.agent.restating.plain import Plain
 from museagent.agent.restating.sound import sound_restated
 from museagent.agent.routing import CONFIDENT, Candidate, Router, default_router
 from museagent.agent.scope import BarRange, Scope
-from museagent.agent.scoping import inherit, read_scope
+from museagent.agent.scoping import inherit, read_scope, scope_of
 from museagent.agent.take_topics import topic_of
 from museagent.agent.tool import Tool, all_tools
 from museagent.agent.verdict import choose, verdict
@@ -39,8 +39,8 @@ _OPTION_ALLOWANCE = 0.1  # an answer that turns out to be one of the options nee
 _LATER_READING = 0.07  # by how much a less likely reading must fit better
 _SURE_OF_A_PART = 0.85  # the least score of each half of a question in two parts
 _WORTH_SUGGESTING = 0.35
-_ACCOUNTED_FOR = 0.9  # a tool with this score is not passed over for a likely subject
-_LIKELY_SUBJECT, _POSSIBLE_SUBJECT = 0.7, 0.5  # the chance at which it goes before the other tools, and after them
+_ACCOUNTED_FOR = 0.9  # a tool with this score gives way only to a sure subject
+_SURE_SUBJECT, _LIKELY_SUBJECT, _POSSIBLE_SUBJECT = 0.87, 0.65, 0.45  # a possible one comes after all the tools
 _MAX_FOCUS_BARS = 8
 _MAX_EACH, _MAX_BAR = 16, 10_000  # bars that are answered one by one, and the highest number among them
 
@@ -101,8 +101,8 @@ class BuiltinController:
         if reason := reason_to_decline(attempts[0], context):
             raise CannotAnswer(reason)
         likely, chance = (scope and not context.recordings and likely_subject(question, scope)) or (None, 0.0)
-        unaccounted = likely and chance >= _LIKELY_SUBJECT and self.rank(attempts[0], context)[0].score < _ACCOUNTED_FOR
-        if likely and unaccounted and (by_subject := self._plain_reply(likely, question, context)):
+        goes_first = likely and _goes_before(self.rank(attempts[0], context)[0], likely, chance)
+        if likely and goes_first and (by_subject := self._plain_reply(likely, question, context)):
             return by_subject, question
         reply, attempt, refusal = self._first_reply(attempts, context, focus)
         if likely and chance >= _POSSIBLE_SUBJECT and not (reply or refusal):
@@ -334,8 +334,17 @@ def _scope_of(question: Question, focus: Focus) -> Scope | None:
     """None where it takes the conversation, or a search of the score, to tell."""
     if (focus.question and OPENING.match(question.text)) or any(question.values("relative")):
         return None
+    if question.choices and not (focus.question or question.values("bars")):  # "there" can only be the whole piece
+        return scope_of([term for term in question.terms if term.kind != "relative"])
     near = focus.bars or tuple(bars for ranges in question.values("bars") for bars in ranges)
     return read_scope(question, near=near) if near or not question.says("th(?:is|at) (?:bar|measure)") else None
+
+
+def _goes_before(best: Candidate, likely: Plain, chance: float) -> bool:
+    """Whether a subject that the network names is to be preferred to the tool that fits the words best."""
+    if best.score < _ACCOUNTED_FOR:
+        return chance >= _LIKELY_SUBJECT
+    return chance >= _SURE_SUBJECT and (best.profile.name != likely.tool or likely.text.startswith("How many"))
 
 
 def _settles(reply: Reply, question: Question) -> bool:

@@ -22,7 +22,7 @@ _DOER = re.compile(r"\b(?:did|does|would|will|has|had) ((?:[A-Z][a-zà-ÿ]{2,} ?
 _ELSEWHERE = re.compile(
     r"\b(?:other|another|different|original|first|urtext|henle|peters|my teacher['’]s) (?:copy|edition|"
     r"manuscript|printing)"
-    r"|\b(?:next|previous) movement\b|\b(?:manuscript|autograph|youtube|spotify|syllabus)\b"
+    r"|\b(?:next|previous) movement\b|\b(?:manuscript(?! paper)|autograph|youtube|spotify|syllabus)\b"
     r"|\bwill (?:\w+ ){1,3}(?:pass|like|mind|enjoy|perform|be examined)\b",
     re.I,
 )

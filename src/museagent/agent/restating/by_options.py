@@ -69,7 +69,7 @@ def _side(question: Question, scope: Scope) -> Plain | None:
     if not scope.bars or not _is_plain(question) or question.says(compares):
         return None
     scope, named, clefs = scope.on_all_staves(), _named(question), set(question.values("clef"))
-    if not clefs and question.says("clefs?"):  # "whose clef is bass"
+    if not clefs and question.says("clefs?|(?:is|are|reads?) in (?:treble|bass)"):  # "whose clef is bass"
         clefs = {name for name in ("treble", "bass") if question.says(name)}
     if len(clefs) == 1 and not named and not question.says(r"chang\w+|switch\w*"):
         return Plain("clefs", f"Which hand is in {clefs.pop()} clef?", scope)

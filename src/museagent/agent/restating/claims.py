@@ -63,6 +63,8 @@ def claim_restated(question: Question) -> Plain | None:
     least = _STANDS_ALONE if ruled == OTHER and not (question.truths and _is_general(text, terms)) else _OVERRULES
     if (label := sense.label if sense.chance >= least else ruled) == OTHER:
         return None
+    if sense.chance < _STANDS_ALONE and label[:-1] in ("missing", "wrong") and ruled == f"any{label[-1]}":
+        label = ruled  # it is unclear which kind of mistake is meant
     tool, asserted, denied = _CLAIMS[label[:-1]]
     statement = (asserted if label.endswith("+") else denied) + " against the reference" * has_word("reference", text)
     return Plain(tool, statement + ("?" if question.is_inverted or text.endswith("?") else "."), scope)

@@ -114,7 +114,7 @@ SUBJECTS = (
         "clef_count",
         "clefs",
         "How many different clefs are there?",
-        r"(?:how many|number of|count\w*|total|tally)(?: \w+){0,4} clefs?\b(?! chang)|\bclefs?\b.*\bhow many|"
+        r"(?:how many|number of|count\w*|total|tally|_)(?: [\w()]+){0,4} clefs?\b(?! chang)|\bclefs?\b.*\bhow many|"
         r"(?:one|single)(?: clef)? or (?:in )?two(?=.*clef)|(?:one|single) clef or (?:in )?two|\bclef count",
         "count clef different where",
         r"counting|(?:only |just )?once(?: each| only)?|(?:one|single)(?: clef)? or (?:in )?two|\(?1 or 2\)?",
