@@ -32,6 +32,7 @@ _LEAD = 1.06  # how far the best option must be ahead of the next
 _BY_ELIMINATION = 0.03  # for a description that is no other entry's
 _IN_ORDER = 1.1
 _RARE = 0.8
+_ACCOUNTED = 0.6  # the share of a question and its answer that entries must have, or the choice is a guess
 _BARE = 3.0  # the weight of the words that a question may have beside a term, and still just ask what it means
 _MARKS = ("marking", "expression", "used in directions", "change of tempo")  # how the topics of markings end
 _NOUNS = (
@@ -90,7 +91,15 @@ def choose(question: str, options: Sequence[str], *, negated: bool = False) -> F
     if first == second or not (best[order[negated]][1] or topics[order[0]]):
         return None
     cited = (topics[order[0]], best[order[1]][1]) if negated else (best[order[0]][1], topics[order[0]])
-    return Finding(tuple(dict.fromkeys(entry for entry in cited if entry)), choice=order[0], guessed=unsure)
+    entries = tuple(dict.fromkeys(entry for entry in cited if entry))
+    loose = not (negated or _accounts_for(entries, asked, offered[order[0]] - shared))
+    return Finding(entries, choice=order[0], guessed=unsure or loose, leads=not unsure)
+
+
+def _accounts_for(entries: Sequence[Entry], asked: set[str], chosen: set[str]) -> bool:
+    """Whether the entries speak of most of what is asked, and are not just named in the question or the option."""
+    known = set().union(*map(all_ideas, entries))
+    return weight(asked - known) < _BARE or covered(asked | chosen, known) >= _ACCOUNTED
 
 
 def _by_clauses(question: str, options: Sequence[str]) -> Finding | None:

@@ -15,6 +15,7 @@ from museagent.agent.knowledge.index import contradictions, covered, overlap
 from museagent.agent.knowledge.words import ideas, plain_words, stored_ideas
 
 _SURE, _LEAST = 0.68, 0.42  # how well a fact must fit the question to settle it, and to be worth a guess
+_LIKELY = 0.55
 _LAST_RESORT = 0.28  # and where there is no better guess
 _STATED = 0.7  # how well an option must say what the fact does
 _ORDINALS = frozenset({"2nd", "3rd", "4th", "5th", "6th", "7th"})
@@ -26,6 +27,7 @@ class Stated:
     text: str
     choice: int
     guessed: bool
+    likely: bool  # whether it outweighs an entry that only leads
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +50,7 @@ def choose_by_fact(question: str, options: Sequence[str], *, last_resort: bool =
             break
         scores = [max(_says(option, answer, fact) for answer in fact.answers) for option in options]
         if max(scores) >= _STATED and scores.count(max(scores)) == 1:
-            return Stated(fact.text, scores.index(max(scores)), guessed=fit < _SURE)
+            return Stated(fact.text, scores.index(max(scores)), guessed=fit < _SURE, likely=fit >= _LIKELY)
     return None
 
 

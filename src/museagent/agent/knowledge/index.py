@@ -31,6 +31,7 @@ class Finding:
     by_name: bool = True  # false where the entry was found from a description
     choice: int | None = None
     guessed: bool = False  # the choice is only the least unlikely
+    leads: bool = False  # though a guess, it is well ahead of the other options
 
 
 def search(wanted: Iterable[str], *, limit: int = 25) -> list[Entry]:

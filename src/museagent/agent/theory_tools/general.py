@@ -12,6 +12,7 @@ from museagent.agent.question import Question
 from museagent.agent.theory_tools.calculator.mentions import read
 from museagent.agent.theory_tools.calculator.solving import CALCULATIONS, guess, solve
 from museagent.agent.theory_tools.exercises import option_score, pitches_in
+from museagent.agent.theory_tools.trials.trying import try_options
 from museagent.agent.tool import Choices, Wording, tool
 from museagent.theory.tones import Tone, spell
 
@@ -93,6 +94,15 @@ def _computed(question: Question) -> Answer | None:
     )
 
 
+@lru_cache(maxsize=8)
+def _tried(question: Question) -> Answer | None:
+    if question.abc or (pick := try_options(question.text, question.choices)) is None:
+        return None
+    if (computed := _computed(question)) and computed.choice == pick.choice and not computed.guessed:
+        return computed  # which gives its reasons more fully
+    return Answer(pick.text, question.choices[pick.choice], choice=pick.choice)
+
+
 def _plain(value: str) -> object:
     """A count as a number, as other tools give it."""
     if not (found := re.fullmatch(r"(\d+(?:\.\d+)?)(?: (\d+/[1-9]\d*))?", value)):
@@ -130,6 +140,14 @@ def _offers_notes(question: Question) -> bool:
     return bool(named) and set(named) == {2} and not question.says(r"tun\w+|strings?|clefs?|form")
 
 
+def _is_about_lines(question: Question) -> bool:
+    """No entry speaks of a particular line of notes, so a choice that it makes among them is a guess."""
+    if not question.choices or not question.says(r"lines?|melod\w+|tunes?|moti[fv]e?s?|phrases?"):
+        return False
+    counts = [sum(m.kind == "note" for m in read(text).mentions) for text in (question.text, *question.choices)]
+    return (counts[0] > 2 or min(counts[1:]) > 2) and not (counts[0] < 3 and question.says("clefs?|staff|stave"))
+
+
 @lru_cache(maxsize=8)
 def _quoted(question: Question) -> Answer | None:
     text, truth = question.text, None
@@ -150,7 +168,8 @@ def _quoted(question: Question) -> Answer | None:
             if ranked or (is_definition(text) and finding and not finding.guessed)
             else choose_by_fact(text, question.choices, last_resort=unsure)
         )
-        if stated and not (stated.guessed and finding and not finding.guessed):
+        outweighed = stated and finding and (finding.leads and not stated.likely if finding.guessed else stated.guessed)
+        if stated and not outweighed:
             return Answer(stated.text, choice=stated.choice, guessed=stated.guessed)
         finding = ranked or finding
     else:
@@ -162,8 +181,9 @@ def _quoted(question: Question) -> Answer | None:
     value = (
         truth if question.is_polar and not question.choices else first.meanings[0] if finding.by_name else first.name
     )
+    guessed = finding.guessed or _is_about_lines(question)
     quoted = f"{' '.join(map(str, finding.entries))} [Glossary: {names}]"
-    return Answer(quoted, value, choice=finding.choice, guessed=finding.guessed, source=names, subject=first.name)
+    return Answer(quoted, value, choice=finding.choice, guessed=guessed, source=names, subject=first.name)
 
 
 def _is_surely_quoted(question: Question) -> bool:
@@ -177,6 +197,8 @@ def _may_mean_the_score(question: Question) -> bool:
 def _can_compute(question: Question, has_music: bool) -> float:
     if question.abc or (_ABOUT_THE_SCORE.search(question.text) and has_music):
         return 0.0
+    if not has_music and _tried(question):
+        return _SURE
     if (answer := _computed(question)) is None or (answer.guessed and has_music):
         return 0.0
     return _SURE if not has_music else _POSSIBLE if _may_mean_the_score(question) else _WITH_MUSIC
@@ -193,7 +215,7 @@ def _can_quote(question: Question, has_music: bool) -> float:
     asks_meaning |= not has_music and bool(_QUOTES_A_MARK.search(question.text) and named_in(question.text))
     if (not asks_meaning and (has_music or _is_about_a_score(question))) or _quoted(question) is None:
         return 0.0
-    if (computed := _computed(question)) and computed.guessed:
+    if _tried(question) or ((computed := _computed(question)) and computed.guessed):
         return 0.0
     if _LACKS_ITS_SCORE.fullmatch(question.text):
         return _POSSIBLE
@@ -203,7 +225,8 @@ def _can_quote(question: Question, has_music: bool) -> float:
 @tool(*(example for each in CALCULATIONS for example in each.examples), recognises=_can_compute)
 def music_theory(question: Wording, choices: Choices = None) -> Answer:
     """Compute a theory answer with no score: intervals, scales, keys, chords, meters, values, clefs, transposition."""
-    if answer := _computed(_asked(question, choices)):
+    asked = _asked(question, choices)
+    if answer := _tried(asked) or _computed(asked):
         return answer
     raise WrongTool("I cannot compute that. Ask for one thing, as in: What is the relative minor of E flat major?")
 

@@ -112,7 +112,7 @@ METER_CLASS = (
     r"(?i)\b(simple|compound|irregular|asymmetric|odd|duple|triple|quadruple|quintuple|septuple)(?:al)?\b(?![- ]dotted)"
 )
 
-SIGNATURE = r"(?i)\b([1-7]|a single|only a) ?(sharp|flat|#)s?(?!\w)"
+SIGNATURE = r"(?i)\b([1-7]|a single|only a)[- ]?(sharp|flat|#)s?(?!\w)"
 NO_SIGNATURE = (
     r"(?i)\b(?:no|0|neither|without(?: any)?) (?:(?:sharps?|flats?)"
     r"(?: or| and| nor|,) (?:no |0 )?(?:flats?|sharps?)|accidentals)"

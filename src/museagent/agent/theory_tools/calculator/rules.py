@@ -262,6 +262,7 @@ def _solfege(found: Found, setting: Setting) -> _Made:
         not setting.says(r"solf|sol-fa|syllable|movable|moveable|\b[ds]oh\b")
         or setting.before(found, r"able[- ]|fixed[- ]")
         or setting.after(found, "-fa")
+        or (found[0].lower() == "fa" and setting.before(found, r"\bsol-"))
     ):
         return None
     if common and not setting.before(found, r"is |note |syllable |as |to |called "):
