@@ -166,5 +166,7 @@ def _places(told: list[Term], asked: tuple[Term, ...]) -> str:
     """The bars and hands that only the remarks name."""
     named = {term.kind for term in asked if term.kind != "relative" or term.value}
     wanted = {kind for group in _PLACE_GROUPS if not group & named for kind in group} & SCOPE_KINDS
+    if "hand" in wanted and "clef" not in named and any(term.kind == "bars" for term in told):
+        wanted.add("clef")  # "bar 3 of the bass clef"
     places = [term.text for term in told if term.kind in wanted and term.value != "piano"]
     return f"In {', '.join(places)}," if places else ""

@@ -39,8 +39,6 @@ _OPTION_ALLOWANCE = 0.1  # an answer that turns out to be one of the options nee
 _LATER_READING = 0.07  # by how much a less likely reading must fit better
 _SURE_OF_A_PART = 0.85  # the least score of each half of a question in two parts
 _WORTH_SUGGESTING = 0.35
-_ACCOUNTED_FOR = 0.9  # a tool with this score gives way only to a sure subject
-_SURE_SUBJECT, _LIKELY_SUBJECT, _POSSIBLE_SUBJECT = 0.87, 0.65, 0.45  # a possible one comes after all the tools
 _MAX_FOCUS_BARS = 8
 _MAX_EACH, _MAX_BAR = 16, 10_000  # bars that are answered one by one, and the highest number among them
 
@@ -100,13 +98,14 @@ class BuiltinController:
             return by_form, question
         if reason := reason_to_decline(attempts[0], context):
             raise CannotAnswer(reason)
-        likely, chance = (scope and not context.recordings and likely_subject(question, scope)) or (None, 0.0)
-        goes_first = likely and _goes_before(self.rank(attempts[0], context)[0], likely, chance)
-        if likely and goes_first and (by_subject := self._plain_reply(likely, question, context)):
-            return by_subject, question
+        likely = likely_subject(question, scope) if scope and not context.recordings else None
+        if likely and likely.goes_before(best := self.rank(attempts[0], context)[0]):
+            of_two = self._in_parts(attempts[0], context, focus, best.score)
+            if by_subject := of_two or self._plain_reply(likely.plain, question, context):
+                return by_subject, question
         reply, attempt, refusal = self._first_reply(attempts, context, focus)
-        if likely and chance >= _POSSIBLE_SUBJECT and not (reply or refusal):
-            reply = self._plain_reply(likely, question, context)
+        if likely and not (reply or refusal):
+            reply = self._plain_reply(likely.plain, question, context)
         if scope and question.choices and not (by_form or context.recordings or (reply and _settles(reply, question))):
             others = (self._plain_reply(plain, question, context) for plain in last_resorts(question, scope))
             if guess := next((other for other in others if other and _settles(other, question)), None):
@@ -338,13 +337,6 @@ def _scope_of(question: Question, focus: Focus) -> Scope | None:
         return scope_of([term for term in question.terms if term.kind != "relative"])
     near = focus.bars or tuple(bars for ranges in question.values("bars") for bars in ranges)
     return read_scope(question, near=near) if near or not question.says("th(?:is|at) (?:bar|measure)") else None
-
-
-def _goes_before(best: Candidate, likely: Plain, chance: float) -> bool:
-    """Whether a subject that the network names is to be preferred to the tool that fits the words best."""
-    if best.score < _ACCOUNTED_FOR:
-        return chance >= _LIKELY_SUBJECT
-    return chance >= _SURE_SUBJECT and (best.profile.name != likely.tool or likely.text.startswith("How many"))
 
 
 def _settles(reply: Reply, question: Question) -> bool:

@@ -55,8 +55,8 @@ def all_entries() -> tuple[Entry, ...]:
         else:
             names, meanings, note = (field.strip() for field in line.removeprefix("~").split("|"))
             own = tuple(names.split("; "))
-            ways = wordings.get(own[0], ())
-            entries.append(Entry(own, tuple(meanings.split("; ")), note, topic, ways, rare=line[0] == "~"))
+            others = wordings.get(own[0], ())
+            entries.append(Entry(own, tuple(meanings.split("; ")), note, topic, others, rare=line[0] == "~"))
     return tuple(entries)
 
 

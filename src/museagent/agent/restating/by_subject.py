@@ -5,6 +5,7 @@ the repeat signs enclose" is about no range of pitch.
 """
 
 import re
+from dataclasses import dataclass
 
 from museagent.agent.knowledge.base import names_a_topic
 from museagent.agent.language.lexicon import concepts
@@ -15,9 +16,24 @@ from museagent.agent.question import Question
 from museagent.agent.restating.plain import Plain
 from museagent.agent.restating.sense import sense_of
 from museagent.agent.restating.subjects import SUBJECTS, Subject
+from museagent.agent.routing import Candidate
 from museagent.agent.scope import Scope
 
 _ANYWHERE = "what exist play describe performer marking number bar staff page line system search"
+_SURE, _LIKELY, _POSSIBLE = 0.87, 0.65, 0.45  # the network's chance for a subject
+_ACCOUNTED_FOR = 0.9  # a tool with this score gives way only to a sure subject
+
+
+@dataclass(frozen=True, slots=True)
+class Likely:
+    plain: Plain
+    chance: float
+
+    def goes_before(self, best: Candidate) -> bool:
+        """Whether it is tried before the tool that fits the words best, and not just after all the tools."""
+        if best.score < _ACCOUNTED_FOR:
+            return self.chance >= _LIKELY
+        return self.chance >= _SURE and (best.profile.name != self.plain.tool or self.plain.text.startswith("How many"))
 
 
 def restated_by_subject(question: Question, scope: Scope) -> Plain | None:
@@ -30,20 +46,23 @@ def restated_by_subject(question: Question, scope: Scope) -> Plain | None:
             rest = re.sub(rf"\b(?:{subject.idle})", " ", text, flags=re.I)
             other = re.search(rf"\b(?:{subject.unless})\b", rest, re.I)
             if not other and all(_is_brought(term, subject) for term in read_terms(rest)):
-                return _plain(subject, scope)
+                likely = likely_subject(question, scope)
+                return likely.plain if likely and likely.chance >= _SURE else _plain(subject, scope)
     return None
 
 
-def likely_subject(question: Question, scope: Scope) -> tuple[Plain, float] | None:
-    """By the network, with its chance: for words that neither the rules above nor a tool's examples account for."""
+def likely_subject(question: Question, scope: Scope) -> Likely | None:
+    """By the network: for words that neither the rules above nor a tool's examples account for."""
     if not _is_open(question, or_request=True) or scope.beat is not None or scope.page or scope.line not in (None, 1):
         return None
-    sense = sense_of(question.as_said.text, "subjects")
-    subject = next((each for each in SUBJECTS if each.label == sense.label), None)
+    label, chance, chances = sense_of(question.as_said.text, "subjects")
+    if label in ("symbol", "chord") and chance < _SURE:  # the tool for chords also quotes a printed symbol
+        label, chance = "chord", chances["symbol"] + chances["chord"]
+    subject = next((each for each in SUBJECTS if each.label == label), None)
     of_the_whole = all(bars.counted or bars.first == 1 for bars in scope.bars)
-    if subject is None or not (scope.is_one_bar if subject.of_a_bar else of_the_whole):
+    if subject is None or chance < _POSSIBLE or not (scope.is_one_bar if subject.of_a_bar else of_the_whole):
         return None
-    return _plain(subject, scope), sense.chance
+    return Likely(_plain(subject, scope), chance)
 
 
 def _is_open(question: Question, *, or_request: bool = False) -> bool:

@@ -21,6 +21,7 @@ MAX_WORDS = 60
 class Sense(NamedTuple):
     label: str
     chance: float
+    chances: dict[str, float]  # of every label
 
 
 def word_features(text: str, hint: str = "") -> list[tuple[str, ...]]:
@@ -41,7 +42,9 @@ def sense_of(text: str, network: str, hint: str = "") -> Sense:
         ways = (_states(words, own, 0), _states(words[::-1], own, 1))
         logits = own["head"] @ np.concatenate([states.max(0) for states in ways]) + own["head_bias"]
         odds += np.exp(logits - np.logaddexp.reduce(logits))
-    return Sense(str(weights["labels"][odds.argmax()]), float(odds.max() / odds.sum()))
+    chances = dict(zip(weights["labels"].tolist(), (odds / odds.sum()).tolist(), strict=True))
+    label = max(chances, key=chances.__getitem__)
+    return Sense(label, chances[label], chances)
 
 
 def _states(words: np.ndarray, weights: dict[str, np.ndarray], way: int) -> np.ndarray:

@@ -57,6 +57,7 @@ def _format_named(question: Question) -> str | None:
 def _of_both_staves(question: Question) -> bool:
     """Whether a staff is named only to say which comes first."""
     upper, lower = r"treble|upper|top|right.hand|rh|g.clef", r"bass|lower|bottom|left.hand|lh|f.clef"
+    question = question.as_said
     return (question.says(upper) and question.says(lower)) or question.says(
         r"(?<!of the )(?<!of )(?:both|two|each|all|every) (?:the )?(?:staff|stave|clef|hand|part|line|voice)s?|"
         rf"(?:start|begin)\w* with the (?:{upper})|(?:{upper})(?: \w+)? first(?! bar| measure)"

@@ -29,6 +29,7 @@ def normalised(text: str, *, terse: bool = False) -> str:
     text = digits(in_english(tidy(text)).replace("\u2044", "/").replace("_", " ").replace("a(n)", "an"))
     text = re.sub(r"(?<=\d) and a half\b(?![- ](?:note|rest|step|tone))", " 1/2", text) if terse else text
     text = re.sub(r"\b([B-G][- ](?:sharp|flat|natural)|(?<=\w )A[- ](?:sharp|flat|natural))s\b", r"\1", text)
+    text = re.sub(r"(?<=\w/)([A-G])[- ](sharp|flat)\b", lambda found: found[1] + "#b"[found[2] == "flat"], text)
     text = re.sub(r"(?i)\b(eighth|sixteenth)s\b", lambda found: f"{digits(found[1])}s", text)
     text = re.sub(r"(?i)\(?\b(?:bass|lowest|bottom)(?: note)? 1st\)?|(?-i: an?) ?(?:\.{2,}|…)\W*$", "", text)
     text = re.sub(

@@ -126,7 +126,7 @@ def _symbol(found: Found, setting: Setting) -> _Made:
     octaves = setting.says(r"\b[a-g][#b]?[0-48]\b|midi|freq|hz|octave|interval|clef|semitone|half step")
     if suffix in ("5", "6", "7") and not found[3] and (octaves or (suffix != "7" and not setting.says("chord"))):
         return None
-    if not suffix and not (setting.about_chords or setting.says("lead sheet|symbol|slash|mean|bass|chart")):
+    if not suffix and not (setting.about_chords or setting.says("lead sheet|symbol|slash|mean|bass|chart|guitar")):
         return None
     if found[0].islower() and len(found[0]) < 3:
         return None

@@ -50,7 +50,8 @@ def likeliest_questions(text: str, options: Sequence[str]) -> Iterator[str]:
     if len(names) <= _MOST_OPERANDS:
         for size in range(len(names), max(len(names) - 3, 0), -1):
             for kept in combinations(names, size):
-                yield from usual_questions(f"{'; then '.join(kept)}; {words}?", options)
+                pivot = "pivot" if size > 1 and "relative" in words else words  # two keys, with chords for options
+                yield from usual_questions(f"{'; then '.join(kept)}; {pivot}?", options)
 
 
 def usual_questions(text: str, options: Sequence[str]) -> Iterator[str]:
