@@ -202,7 +202,7 @@ def test_a_faint_tie_is_believed_where_a_curve_joins_the_notes(arc, tied):
 
 def test_a_head_that_may_have_been_overlooked_makes_its_bar_doubtful():
     middle = quarters(2)
-    middle.clarity = 0.4
+    middle.clarity = 0.3
     score = combine([system(quarters(2), middle, quarters(2), meter=Meter(2, 4))])
     assert [b.doubts for b in score.bars] == [(), ("a note or accidental is hard to read",), ()]
 

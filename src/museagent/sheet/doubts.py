@@ -9,7 +9,7 @@ from museagent.sheet.rhythm import PLAIN, TICKS, Step
 from museagent.sheet.timing import TimedBar
 from museagent.sheet.written import Event
 
-_DOUBTFUL = 0.42  # a bar with less confidence is marked
+_DOUBTFUL = 0.38  # a bar with less confidence is marked
 
 
 def length_of(bars: list[TimedBar], index: int) -> Fraction:

@@ -88,6 +88,8 @@ def _pedal_brackets(rows: list[Row], patches: Patches) -> None:
         under = 0 < row.index == len(row.written.sizes) - 1 and 3 < bottom - row.staff.y(left) < 16
         upper = shape[: height // 2]
         hooked = upper[:, -4:].any() and (upper[:, :4].any() or left < row.written.bars[0].right)
-        drawn = any(s.kind == "pedal" and s.left < right and left < s.right for s in row.written.stretches)
-        if under and hooked and not drawn and shape[-4:].any(0).mean() > 0.8 and upper.mean() < 0.2:
-            row.written.stretches.append(Stretch("pedal", left, right, row.index))
+        if under and hooked and shape[-4:].any(0).mean() > 0.8 and upper.mean() < 0.2:
+            stretches = row.written.stretches
+            seen = [s for s in stretches if s.kind == "pedal" and s.left < right and left < s.right]  # perhaps in bits
+            whole = Stretch("pedal", min([left, *(s.left for s in seen)]), right, row.index)
+            stretches[:] = [*(s for s in stretches if s not in seen), whole]
