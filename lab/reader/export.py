@@ -89,7 +89,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkpoint", type=Path)
     parser.add_argument("--to", type=Path, default=WEIGHTS)
+    parser.add_argument("--share", type=float, default=1.0, help="the checkpoint's, beside the shipped weights")
     options = parser.parse_args()
-    trained = PageNetwork()
-    trained.load_state_dict(torch.load(options.checkpoint))
+    trained, weights = PageNetwork(), torch.load(options.checkpoint)
+    if options.share < 1:
+        floats = {name: t.float() for name, t in shipped_weights().items() if t.is_floating_point()}
+        weights |= {name: t.lerp(weights[name].float(), options.share) for name, t in floats.items()}
+    trained.load_state_dict(weights)
     export(trained, options.to)

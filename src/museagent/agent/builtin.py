@@ -1,4 +1,4 @@
-"""The built-in controller: no network and no model. It routes a question to a tool, or says that it cannot."""
+"""The built-in controller: no network and no language model. It routes a question to a tool, or declines."""
 
 import re
 from dataclasses import dataclass, replace
