@@ -179,3 +179,10 @@ def test_a_bracket_under_the_bass_is_the_pedal(reading, tmp_path):
     page.save(tmp_path / "pedal.png")
     spans = sheet.read_pages([tmp_path / "pedal.png"]).spans
     assert [span.start.bar_index for span in spans if span.kind == "pedal"] == [14]
+
+
+def test_the_heading_of_one_short_line_is_set_across_the_page(tmp_path):
+    (tmp_path / "short.abc").write_text("X:1\nT:Little Dance\nC:Joseph Haydn\nM:2/4\nL:1/8\nK:C\nCDEF|G2G2|AFcA|G4|]")
+    write_score(read_score(tmp_path / "short.abc"), tmp_path / "short.pdf")
+    score = sheet.read_pages([tmp_path / "short.pdf"])
+    assert (score.title, score.composer) == ("Little Dance", "Joseph Haydn")

@@ -8,7 +8,7 @@ import numpy as np
 
 from museagent.formats.words import words_mark
 from museagent.sheet.chord_names import attach_chord_names
-from museagent.sheet.detect import Detection, Symbol
+from museagent.sheet.detect import REGION_CELL, Detection, Symbol
 from museagent.sheet.dynamics import attach_dynamic_in, attach_dynamics
 from museagent.sheet.lyrics import attach_lyrics
 from museagent.sheet.ocr import (
@@ -115,6 +115,8 @@ def _place(rows: list[Row], word: Word, detection: Detection) -> None:
     row = nearest_row(rows, left, y, lean=-0.5)
     written, height = row.written, row.staff.y(left) - y
     following = next((r for r in rows if r.index == 0 and r.staff.y(left) > y and r.staff.right > left), None)
+    short = _short_line_margin(rows, detection)
+    following = following or (rows[0] if short and rows[0].staff.y(left) > y else None)
     if re.fullmatch(r"\W?\d{1,3}", word.text) and row.index == 0 and 2 < height < 7 and abs(left - written.left) < 5:
         written.number = int(re.sub(r"\D", "", word.text))
     elif right < written.left + 1 and abs(height) < 8:
@@ -125,7 +127,7 @@ def _place(rows: list[Row], word: Word, detection: Detection) -> None:
     elif (text := _with_metronome(word, detection, rows)) != word.text and "=" in text and following and height < 18:
         following.bar_at(left + 1.5).directions.append(Direction("words", left + 1, 0, mend_direction(text)))
     elif following and _is_heading(word, row, following):
-        span = following.written.right - following.written.left
+        span = (short or following.written.right) - following.written.left
         following.written.heading.append(
             Caption(word.text, ((left + right) / 2 - following.written.left) / span, bottom - top, bottom)
         )
@@ -136,6 +138,13 @@ def _place(rows: list[Row], word: Word, detection: Detection) -> None:
         row.bar_at(left + 1.5).directions.append(
             Direction("words", left + 1, row.index, mend_direction(text), height > 0)
         )
+
+
+def _short_line_margin(rows: list[Row], detection: Detection) -> float | None:
+    """The right margin of a page whose only system stops well short of it: the heading is set across the page."""
+    system, width = rows[0].written, REGION_CELL * next(iter(detection.regions.values())).shape[1]
+    is_short = rows[-1].written is system and system.right < 0.92 * (width - system.left)
+    return width - system.left if is_short else None
 
 
 def _is_heading(word: Word, nearest: Row, following: Row) -> bool:

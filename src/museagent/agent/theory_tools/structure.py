@@ -95,7 +95,8 @@ def form(
     "Analyze this piece.",
     "Can you give a short summary or analysis?",
     "What should I know before I learn this?",
-    about=r"summar\w+|overview|analy[sz]e (?:this|the) (?:piece|score|music)",
+    "Talk me through how it is put together.",
+    about=r"summar\w+|overview|(?:analy[sz]e|(?:talk|walk) me through) (?:this|the) (?:piece|score|music)",
 )
 def summary(passage: Passage) -> Answer:
     """A plain summary of the piece: what is printed, what is estimated, and its hard passages."""
