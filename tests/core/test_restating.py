@@ -94,6 +94,7 @@ def test_mixed_options_are_of_no_kind():
         ("Give the numbers of the first and last bars of the section to be repeated.", "repeated: bars 1–7"),
         ("Which accidentals stand beside the clef?", "1 sharp"),
         ("What fraction expresses the meter?", "3/4"),
+        ("Turn the printed music into a complete ABC file.", "K:G"),
         ("I am counting out the left hand in bar 4. What are its notes?", "D3, F♯3, A3"),
         ("I want to warm up with the scale that matches this piece. Which major or minor one is it?", "G major"),
         ("Which piano keys, octave and all, go down in turn in bar 4 of the left hand?", "D3, F♯3, A3"),

@@ -181,8 +181,10 @@ def test_a_bracket_under_the_bass_is_the_pedal(reading, tmp_path):
     assert [span.start.bar_index for span in spans if span.kind == "pedal"] == [14]
 
 
-def test_the_heading_of_one_short_line_is_set_across_the_page(tmp_path):
-    (tmp_path / "short.abc").write_text("X:1\nT:Little Dance\nC:Joseph Haydn\nM:2/4\nL:1/8\nK:C\nCDEF|G2G2|AFcA|G4|]")
-    write_score(read_score(tmp_path / "short.abc"), tmp_path / "short.pdf")
-    score = sheet.read_pages([tmp_path / "short.pdf"])
-    assert (score.title, score.composer) == ("Little Dance", "Joseph Haydn")
+@pytest.mark.parametrize(("title", "times"), [("Little Dance", 1), ("A Little Dance for the Last Evening of May", 6)])
+def test_a_heading_is_found_over_one_short_line_or_close_over_the_clef(tmp_path, title, times):
+    abc = f"X:1\nT:{title}\nC:Joseph Haydn\nM:2/4\nL:1/8\nK:C\n" + "CDEF|G2G2|AFcA|G4|" * times
+    (tmp_path / "dance.abc").write_text(abc)
+    write_score(read_score(tmp_path / "dance.abc"), tmp_path / "dance.pdf")
+    score = sheet.read_pages([tmp_path / "dance.pdf"])
+    assert (score.title, score.composer) == (title, "Joseph Haydn")

@@ -115,7 +115,8 @@ def _place(rows: list[Row], word: Word, detection: Detection) -> None:
     row = nearest_row(rows, left, y, lean=-0.5)
     written, height = row.written, row.staff.y(left) - y
     following = next((r for r in rows if r.index == 0 and r.staff.y(left) > y and r.staff.right > left), None)
-    short = _short_line_margin(rows, detection)
+    page_width = REGION_CELL * detection.regions["words"].shape[1]
+    short = _short_line_margin(rows, page_width)
     following = following or (rows[0] if short and rows[0].staff.y(left) > y else None)
     if re.fullmatch(r"\W?\d{1,3}", word.text) and row.index == 0 and 2 < height < 7 and abs(left - written.left) < 5:
         written.number = int(re.sub(r"\D", "", word.text))
@@ -126,7 +127,7 @@ def _place(rows: list[Row], word: Word, detection: Detection) -> None:
         return
     elif (text := _with_metronome(word, detection, rows)) != word.text and "=" in text and following and height < 18:
         following.bar_at(left + 1.5).directions.append(Direction("words", left + 1, 0, mend_direction(text)))
-    elif following and _is_heading(word, row, following):
+    elif following and _is_heading(word, row, following, page_width):
         span = (short or following.written.right) - following.written.left
         following.written.heading.append(
             Caption(word.text, ((left + right) / 2 - following.written.left) / span, bottom - top, bottom)
@@ -140,14 +141,14 @@ def _place(rows: list[Row], word: Word, detection: Detection) -> None:
         )
 
 
-def _short_line_margin(rows: list[Row], detection: Detection) -> float | None:
+def _short_line_margin(rows: list[Row], width: float) -> float | None:
     """The right margin of a page whose only system stops well short of it: the heading is set across the page."""
-    system, width = rows[0].written, REGION_CELL * next(iter(detection.regions.values())).shape[1]
+    system = rows[0].written
     is_short = rows[-1].written is system and system.right < 0.92 * (width - system.left)
     return width - system.left if is_short else None
 
 
-def _is_heading(word: Word, nearest: Row, following: Row) -> bool:
+def _is_heading(word: Word, nearest: Row, following: Row, page_width: float) -> bool:
     left, top, right, bottom = word.box
     system = following.written
     height = following.staff.y(left) - bottom
@@ -157,11 +158,10 @@ def _is_heading(word: Word, nearest: Row, following: Row) -> bool:
     opens = system.starts_page or system.bars[0].meter is not None
     set_right = opens and right > system.right - 5 and height > 4 and word.text[0].isupper() and system.bars[0].meter
     tempo = at_start and words_mark(mend_direction(word.text), Fraction(0), 1).kind == "tempo" and height < 13
-    return (
-        opens
-        and not tempo
-        and (height > (5 if left < system.left - 3 else 8.5) or bool(set_right) or (bottom - top > 3 and not at_start))
-    )
+    large = bottom - top > 3 and not at_start
+    centred = system.starts_page and bottom - top > 2.4 and height > 4 and abs(left + right - page_width) < 6
+    high = height > (5 if left < system.left - 3 else 8.5)
+    return opens and not tempo and (high or bool(set_right) or large or centred)
 
 
 def _with_metronome(word: Word, detection: Detection, rows: list[Row]) -> str:
