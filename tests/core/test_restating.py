@@ -109,6 +109,10 @@ def test_a_subject_named_in_passing_does_not(study, question):
     assert not {"bar_count", "composer"}.intersection(ask(question, study).tools)
 
 
+def test_a_subject_is_not_of_the_whole_piece_where_some_bars_are_named(study):
+    assert "1 flat" in ask("I'm copying out the last two bars. How many sharps or flats do I write?", study).answer
+
+
 def test_both_pitch_and_value_is_not_both_staves(study):
     reply = ask("Give both the pitch and the value of each note of the left hand in bar 4, in kern+.", study)
     assert reply.answer == "qD3 qF#3 qA3"

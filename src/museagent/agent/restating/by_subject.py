@@ -59,7 +59,8 @@ def likely_subject(question: Question, scope: Scope) -> Likely | None:
     if label in ("symbol", "chord") and chance < _SURE:  # the tool for chords also quotes a printed symbol
         label, chance = "chord", chances["symbol"] + chances["chord"]
     subject = next((each for each in SUBJECTS if each.label == label), None)
-    of_the_whole = all(bars.counted or bars.first == 1 for bars in scope.bars)
+    ends = (1, -1) if label in ("bar_count", "repeat") else (1,)  # bars that are named only to say where to look
+    of_the_whole = all(bars.first == bars.last and bars.first in ends for bars in scope.bars)
     if subject is None or chance < _POSSIBLE or not (scope.is_one_bar if subject.of_a_bar else of_the_whole):
         return None
     return Likely(_plain(subject, scope), chance)
