@@ -23,17 +23,11 @@ MAX_ABC_CHARS = 1600
 _KERN_VALUES = {8: "b", 4: "w", 2: "h", 1: "q", 0.5: "e", 0.25: "s", 0.125: "t", 0.0625: "x"}
 
 
-def _asks_for_abc(question: Question, has_music: bool) -> float:
-    names_it = question.says(r"abc (?:file|source|code|text|version|format|transcription)s?") and not question.abc
-    return CERTAIN if has_music and names_it and not question.says(r"what is an?|mean\w*") else 0.0
-
-
 @tool(
     "Convert bars 1 to 4 to ABC.",
     "Can you export bar 3 as ABC code?",
     "Convert the right hand of bar 2 into ABC text.",
-    about=r"(?:to|in|into|as) abc",
-    recognises=_asks_for_abc,
+    about=r"(?:to|in|into|as) (?:an? (?:\w+ )?)?abc",
 )
 def bars_as_abc(passage: Passage, whole: Annotated[bool, Slot("", lambda question: True)] = False) -> Answer:
     """Some bars in ABC notation; a long passage is cut short."""
