@@ -9,6 +9,7 @@ from museagent.score.pitch import ORDER_OF_SHARPS
 from museagent.theory.intervals import Interval
 
 CONCERT_A_HZ = 440.0
+BLACK_KEYS = frozenset({1, 3, 6, 8, 10})  # as pitch classes
 
 
 @dataclass(frozen=True, slots=True, order=True)

@@ -15,6 +15,7 @@ from museagent.agent.knowledge.words import plain_words
 from museagent.agent.language.spelling import stem
 
 _MAX_NAME_WORDS = 5
+_RARE = 0.8  # a specialist's term gives way to a common one that fits nearly as well
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +25,7 @@ class Entry:
     note: str
     topic: str
     wordings: tuple[str, ...] = ()  # other ways to describe it
-    rare: bool = False  # it gives way to a common term that fits nearly as well
+    prior: float = 1.0  # on its fit, where nothing names it
 
     @property
     def name(self) -> str:
@@ -56,7 +57,9 @@ def all_entries() -> tuple[Entry, ...]:
             names, meanings, note = (field.strip() for field in line.removeprefix("~").split("|"))
             own = tuple(names.split("; "))
             others = wordings.get(own[0], ())
-            entries.append(Entry(own, tuple(meanings.split("; ")), note, topic, others, rare=line[0] == "~"))
+            entries.append(
+                Entry(own, tuple(meanings.split("; ")), note, topic, others, _RARE if line[0] == "~" else 1.0)
+            )
     return tuple(entries)
 
 

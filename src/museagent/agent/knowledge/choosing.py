@@ -31,7 +31,6 @@ _LEAST = 0.12  # the score below which no option is chosen
 _LEAD = 1.06  # how far the best option must be ahead of the next
 _BY_ELIMINATION = 0.03  # for a description that is no other entry's
 _IN_ORDER = 1.1
-_RARE = 0.8
 _ACCOUNTED = 0.6  # the share of a question and its answer that entries must have, or the choice is a guess
 _BARE = 3.0  # the weight of the words that a question may have beside a term, and still just ask what it means
 _MARKS = ("marking", "expression", "used in directions", "change of tempo")  # how the topics of markings end
@@ -150,7 +149,7 @@ def _bearings(question: str, asked: set[str], topics: Sequence[Entry]) -> dict[E
         kindred = [other for other in all_entries() if len(name) == 1 and plain_words(other.name)[1:] == [*name]]
         offered = {topic: 0.6 * fit(question, asked, topic) for topic in topics}
         return offered | dict.fromkeys(kindred, 0.6) | {entry: 1.0}
-    bearings = {entry: fit(question, asked, entry) * (_RARE if entry.rare else 1) for entry in search(asked, limit=12)}
+    bearings = {entry: fit(question, asked, entry) * entry.prior for entry in search(asked, limit=12)}
     bearings |= {entry: fit(question, asked, entry) for entry in topics}
     for entry, name in named:
         bonus = 0.35 if entry in quoted else 0.2 if is_telling(name) else 0.0

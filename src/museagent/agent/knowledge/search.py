@@ -22,7 +22,6 @@ from museagent.agent.knowledge.words import ideas
 _ENOUGH = 0.48  # the fit from which an entry answers a question
 _ENOUGH_UNASKED = 0.58  # and if it neither names the entry nor asks for a term
 _RIVAL = 0.93  # an entry that fits nearly as well is quoted too
-_RARE = 0.8
 _OWN_MEANING = 0.3  # an entry's own meaning tells more than its other wordings
 _VERBATIM = 0.01  # tells "very soft" from "extremely soft", which are one idea
 _BARE = 2.6  # the weight of the words that a question may have beside its terms, and still just ask what they mean
@@ -107,7 +106,7 @@ def _answers(question: str, wanted: set[str], entry: Entry, subjects: Sequence[E
     score = fit(question, wanted, entry) + _VERBATIM * any(meaning in question for meaning in entry.meanings)
     score += _OWN_MEANING * (overlap(wanted, core(entry)) - 0.3)
     numbers = {idea for idea in wanted if idea[0].isdigit()}
-    score *= _RARE if entry.rare and entry not in subjects else 1
+    score *= 1 if entry in subjects else entry.prior
     score *= 1 if numbers <= all_ideas(entry) else 0.7
     if entry in subjects and not (_ASKS_FOR_TERM.search(question) and len(subjects) > 1):
         rest = _rest(question, [entry])

@@ -12,8 +12,7 @@ from museagent.score.lookup import clef_at, key_at
 from museagent.score.notes import dotted
 from museagent.score.pitch import key_alter
 from museagent.theory.clefs import TOP_LINE, position_of
-
-_BLACK_KEYS = {1, 3, 6, 8, 10}
+from museagent.theory.tones import BLACK_KEYS
 
 
 class Judge:
@@ -148,8 +147,8 @@ class Judge:
             "sharp": pitch.alter > 0,
             "flat": pitch.alter < 0,
             "natural": pitch.alter == 0,
-            "black-key": pitch.midi % 12 in _BLACK_KEYS,
-            "white-key": pitch.midi % 12 not in _BLACK_KEYS,
+            "black-key": pitch.midi % 12 in BLACK_KEYS,
+            "white-key": pitch.midi % 12 not in BLACK_KEYS,
             "tied on": note.tie,
             "tied over": note.tied,
         }[trait]

@@ -58,7 +58,7 @@ def claim_restated(question: Question) -> Plain | None:
         return None
     if any(term.kind in _NAMES_ONE and _is_particular(term) for term in terms):
         return None
-    ruled = label_by_rules(question.text)
+    ruled = _ruled(text, terms)
     sense = sense_of(question.text, "claims", ruled)
     least = _STANDS_ALONE if ruled == OTHER and not (question.truths and _is_general(text, terms)) else _OVERRULES
     if (label := sense.label if sense.chance >= least else ruled) == OTHER:
@@ -72,7 +72,10 @@ def claim_restated(question: Question) -> Plain | None:
 
 def label_by_rules(said: str) -> str:
     """A fault, with + if it is asserted and - if denied. The network takes it as a hint."""
-    text, terms = _read(said)
+    return _ruled(*_read(said))
+
+
+def _ruled(text: str, terms: tuple[Term, ...]) -> str:
     return (_is_general(text, terms) and (time_claim(text) or note_claim(text))) or OTHER
 
 

@@ -95,7 +95,7 @@ def form(
     "Analyze this piece.",
     "Can you give a short summary or analysis?",
     "What should I know before I learn this?",
-    "Talk me through how it is put together.",
+    "Can you talk me through the way this is put together?",
     about=r"summar\w+|overview|(?:analy[sz]e|(?:talk|walk) me through) (?:this|the) (?:piece|score|music)",
 )
 def summary(passage: Passage) -> Answer:

@@ -7,7 +7,7 @@ from museagent.agent.theory_tools.calculator.givens import Fact, Givens, Unfit, 
 from museagent.agent.theory_tools.calculator.intervals import goes_down, respelled
 from museagent.score import Pitch
 from museagent.theory.intervals import Interval
-from museagent.theory.tones import CONCERT_A_HZ, Tone, frequency_hz
+from museagent.theory.tones import BLACK_KEYS, CONCERT_A_HZ, Tone, frequency_hz
 
 
 @calculation("What is the enharmonic equivalent of G sharp?")
@@ -63,7 +63,7 @@ def english_name(givens: Givens) -> Fact:
 def black_keys_of_scale(givens: Givens) -> Fact:
     givens.need("black")
     scale = givens.scale()
-    black = [tone for tone in scale.tones if tone.at(4).midi % 12 in (1, 3, 6, 8, 10)]
+    black = [tone for tone in scale.tones if tone.at(4).midi % 12 in BLACK_KEYS]
     names = ", ".join(map(str, black))
     text = f"{scale} uses {counted(len(black), 'black key') if black else 'no black keys'}{f': {names}' * bool(black)}."
     if givens.says(r"^(?:do|does|is|are|has)\b(?!.*\d)"):

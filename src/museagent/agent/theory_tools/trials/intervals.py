@@ -4,8 +4,8 @@ from fractions import Fraction
 
 from museagent.agent.theory_tools.calculator.givens import article, require
 from museagent.agent.theory_tools.trials.quiz import Pick, Quiz, trial
-from museagent.agent.theory_tools.trials.scales import BLACK
 from museagent.theory.intervals import Interval
+from museagent.theory.tones import BLACK_KEYS
 
 _WIDER = r"widen\w*|enlarg\w+|expand\w*|stretch\w*|wider|larger|bigger"
 _NARROWER = r"narrow\w*|shrink\w*|contract\w*|smaller"
@@ -109,5 +109,5 @@ def keys_between(quiz: Quiz) -> Pick:
         return quiz.pick([(low + high) / 2 % 12 == root.pitch_class for root in quiz.roots()], "halfway lies {}.")
     black = quiz.need("how many (white|black) (?:keys|notes)")[1] == "black"
     ends = quiz.says("inclu\\w+|counting both")
-    number = sum((key % 12 in BLACK) == black for key in range(low + 1 - ends, high + ends))
+    number = sum((key % 12 in BLACK_KEYS) == black for key in range(low + 1 - ends, high + ends))
     return quiz.count(number, f"there are {number}, {'with' if ends else 'without'} the two ends.")

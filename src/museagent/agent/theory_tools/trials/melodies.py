@@ -16,6 +16,7 @@ from museagent.theory.tones import Tone, spell
 
 _SYLLABLES = {"doh": "do", "ray": "re", "me": "mi", "fah": "fa", "so": "sol", "soh": "sol", "lah": "la", "te": "ti"}
 _SYLLABLES |= {"si": "ti"} | {name: name for name in SOLFEGE}
+_ANY_SYLLABLE = "|".join(_SYLLABLES)
 _ONLY = r"(?:only|entirely|wholly|solely|purely|exclusively|nothing but|all)"
 
 
@@ -129,8 +130,7 @@ def sung_as(quiz: Quiz) -> Pick:
 
 @trial
 def syllables_apart(quiz: Quiz) -> Pick:
-    names = "|".join(_SYLLABLES)
-    found = quiz.need(rf"(?:from|between) ({names}) (up to|down to|to|and) ({names})")
+    found = quiz.need(rf"(?:from|between) ({_ANY_SYLLABLE}) (up to|down to|to|and) ({_ANY_SYLLABLE})")
     first, last = (SCALES["major"][degree - 1] for degree in _syllables(f"{found[1]} {found[3]}"))
     interval = Interval.of_fifths((last.fifths - first.fifths) * (-1 if "down" in found[2] else 1))
     return quiz.pick([each == interval for each in quiz.intervals()], f"that is {article(interval)}.")
@@ -202,8 +202,7 @@ def ranges_compared(quiz: Quiz) -> Pick:
 
 @trial
 def syllables_as_notes(quiz: Quiz) -> Pick:
-    names = "|".join(_SYLLABLES)
-    degrees = _syllables(quiz.need(rf"(?:{names})(?:[-–, ]+(?:and )?(?:{names})\b){{2,}}")[0])
+    degrees = _syllables(quiz.need(rf"(?:{_ANY_SYLLABLE})(?:[-–, ]+(?:and )?(?:{_ANY_SYLLABLE})\b){{2,}}")[0])
     require((scale := _key(quiz)).kind == "major")
     tones = [scale.tones[degree - 1] for degree in degrees]
     return quiz.pick([line == tones for line in quiz.lines()], f"in {scale}, that is {spell(tones)}.")

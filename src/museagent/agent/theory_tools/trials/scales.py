@@ -9,10 +9,9 @@ from museagent.agent.theory_tools.calculator.mentioned import Named
 from museagent.agent.theory_tools.trials.quiz import Pick, Quiz, trial
 from museagent.theory.intervals import Interval
 from museagent.theory.scales import SCALES, Scale, step_pattern
-from museagent.theory.tones import Tone, spell
+from museagent.theory.tones import BLACK_KEYS, Tone, spell
 
 SHARED = r"shares?|shared|common|both"
-BLACK = frozenset({1, 3, 6, 8, 10})
 
 
 def scale_of(named: Named, *, minor: str = "natural minor") -> Scale:
@@ -40,17 +39,17 @@ def _classes(scale: Scale) -> set[int]:
 
 def _property(quiz: Quiz) -> Callable[[Scale], bool]:
     if quiz.says("no black"):
-        return lambda scale: bool(_classes(scale) & BLACK)  # the "no" is taken as a denial
+        return lambda scale: bool(_classes(scale) & BLACK_KEYS)  # the "no" is taken as a denial
     if found := quiz.find(r"(\d) black (?:key|note)s?"):
         number = int(found[1])
-        return lambda scale: len(_classes(scale) & BLACK) == number
+        return lambda scale: len(_classes(scale) & BLACK_KEYS) == number
     if found := quiz.find("double[- ](sharp|flat)s?"):
         alter = 2 if found[1] == "sharp" else -2
         return lambda scale: any(tone.alter == alter for tone in scale.tones)
     if quiz.says("both (?:a )?(?:flat|sharp)s? and"):
         return lambda scale: {-1, 1} <= {tone.alter for tone in scale.tones}
     if quiz.says("(?:all|every) (?:\\w+ ){0,2}black"):
-        return lambda scale: _classes(scale) >= BLACK
+        return lambda scale: _classes(scale) >= BLACK_KEYS
     if notes := {note.tone for note in quiz.every("note")}:
         require(quiz.offers("named") and not quiz.every("degree", "ordinal") and not quiz.says("signature|start\\w*"))
         return lambda scale: notes <= set(scale.tones)
@@ -69,7 +68,7 @@ def scale_that_has(quiz: Quiz) -> Pick:
     if quiz.says("(?:most|fewest) (?:different )?(?:notes|pitches)"):
         return quiz.extreme([len(scale.tones) for scale in scales])
     if quiz.says("(?:most|fewest) black"):
-        return quiz.extreme([len(_classes(scale) & BLACK) for scale in scales])
+        return quiz.extreme([len(_classes(scale) & BLACK_KEYS) for scale in scales])
     return quiz.pick(list(map(_property(quiz), scales)), "of these, that is so only of {}.", denied=quiz.denies)
 
 
